@@ -1,0 +1,1 @@
+"""`DoclingDocument` to chunks."""

@@ -1,0 +1,27 @@
+"""Settings of conversion. Each field is also a command-line flag and a job-file key."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr
+
+
+class ConvertOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    pdf: Literal["fast", "layout", "vlm"] = Field("fast", description="how PDFs are read")
+    ocr: Literal["auto", "tesseract", "off"] = Field(
+        "auto", description="OCR engine for the pages that need it"
+    )
+    ocr_lang: str = Field("eng", description="Tesseract's languages, such as deu+fra")
+    password: list[SecretStr] = Field([], description="a password to try; may be repeated")
+    models_dir: str | None = Field(None, description="folder with the layout or VLM weights")
+    redact: bool = Field(False, description="replace personal data with placeholders")
+    redact_names: str | None = Field(None, description="NER model that finds names to redact")
+
+    max_file_mb: int = Field(1024, gt=0, description="limit on a file's size")
+    max_pages: int = Field(20_000, gt=0, description="limit on a document's pages")
+    max_cells: int = Field(5_000_000, gt=0, description="limit on a document's table cells")
+    max_depth: int = Field(200, gt=0, description="limit on the nesting of a document's elements")
+    max_unpacked_mb: int = Field(
+        16_384, gt=0, description="limit on the unpacked size of an archive"
+    )
