@@ -1,0 +1,27 @@
+"""Web pages, parsed as a browser parses them."""
+
+from chunkmill.convert.builder import Builder
+from chunkmill.convert.decoding import to_text
+from chunkmill.convert.html.blocks import BlockWriter
+from chunkmill.convert.html.inline import plain_text, simplify, tidy
+from chunkmill.convert.html.navigation import drop_navigation
+from chunkmill.convert.html.parse import parse
+
+
+def read(data: bytes, out: Builder) -> None:
+    add_page(to_text(data), out)
+
+
+def add_page(markup: str, out: Builder) -> None:
+    """Add a page's main content, under the title from its head if the content has none."""
+    page = parse(markup, out)
+    if not (body := page.body):
+        return
+    title = tidy(node.text()) if (node := page.css_first("title:not(svg title)")) else ""
+    simplify(body)
+    drop_navigation(body)
+    if title and not body.css_first("h1") and body.text().strip():
+        first = body.css_first("h2, h3, h4, h5, h6")
+        if not first or plain_text(first) != title:
+            out.heading(title, 0)
+    BlockWriter(out).write(body)

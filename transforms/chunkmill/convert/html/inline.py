@@ -1,0 +1,109 @@
+"""Reduce a tree to what a reader sees, and an element to its text."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from chunkmill.convert.html.parse import BLOCKS, names
+
+BREAK = "\0"  # a line break that outlives the collapsing of white space; parsed text has none
+UNSEEN = names(
+    "audio canvas datalist desc iframe noembed noframes rp script style template title video"
+)
+UNSEEN_CLASSES = names("katex-html mw-editsection screen-reader-text sr-only visually-hidden")
+HIDING_STYLE = re.compile(
+    r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE
+)
+PERMALINKS = {"¶", "#", "§", "🔗", "\uf0c1"}
+CANDIDATES = ", ".join(
+    [
+        *sorted(UNSEEN),
+        "br, sup, rt, math, input, button, label, text",
+        '[hidden], [style*="none" i], [style*="hidden" i], a[href^="#"]',
+        f":is(span, div):is({', '.join(f'.{name}' for name in sorted(UNSEEN_CLASSES))})",
+    ]
+)
+
+
+def simplify(body: LexborNode) -> None:
+    """Remove what is not shown, and turn inline elements that mean more than their text to text."""
+    # Inner elements first. One that fits several selectors is listed once for each.
+    for node in reversed({node.mem_id: node for node in body.css(CANDIDATES)}.values()):
+        tag = node.tag
+        if tag in UNSEEN or (tag != "body" and _is_hidden(node)):
+            node.decompose(recursive=False)
+        elif (text := _as_text(node)) is not None:
+            node.insert_before(text)
+            node.decompose(recursive=False)
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attributes
+    if not attributes or attributes.get("role") == "tabpanel":  # a tab is one click away
+        return False
+    return bool(
+        attributes.get("hidden", "until-found") != "until-found"
+        or HIDING_STYLE.search(attributes.get("style") or "")
+        or not UNSEEN_CLASSES.isdisjoint((attributes.get("class") or "").split())
+    )
+
+
+def _as_text(node: LexborNode) -> str | None:
+    match node.tag:
+        case "a":
+            return "" if node.text().strip() in PERMALINKS and not node.id else None
+        case "br":
+            return BREAK
+        case "sup":
+            text = node.text()
+            plain = text.strip() in ("", "st", "nd", "rd", "th", "®", "™", "*") or text[0] in "[("
+            return text if plain else f"^({text})" if " " in text.strip() else f"^{text}"
+        case "rt":
+            return f"({node.text()})"
+        case "math":
+            source = node.css_first('annotation[encoding="application/x-tex"]')
+            return source.text() if source else node.attributes.get("alttext") or node.text()
+        case "input":
+            attributes = node.attributes
+            kind = (attributes.get("type") or "text").lower()
+            if kind in ("checkbox", "radio"):
+                return "[x] " if "checked" in attributes else "[ ] "
+            unseen = kind in ("hidden", "password", "submit", "reset", "button", "image")
+            return "" if unseen else f" {attributes.get('value') or ''} "
+        case "button" if node.parent and node.parent.tag == "pre":  # "Copy"
+            return ""
+        case "button" | "label" | "text":  # boxes of their own; `text` is SVG's
+            node.insert_before(" ")
+            node.insert_after(" ")
+    return None
+
+
+def tidy(text: str) -> str:
+    """Collapse white space as a browser does."""
+    if "\xad" in text or "\u200b" in text:  # places where a line may break
+        text = text.replace("\xad", "").replace("\u200b", "")
+    if BREAK not in text:
+        return " ".join(text.split())
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(BREAK))))
+
+
+def plain_text(node: LexborNode) -> str:
+    """All the text in an element, with a line for each block."""
+    for inner in [inner for inner in node.traverse() if inner.tag in BLOCKS or inner.tag == "img"]:
+        if inner.tag == "img":
+            inner.insert_before(f" {inner.attributes.get('alt') or ''} ")
+            inner.decompose()
+        elif inner.mem_id != node.mem_id:
+            inner.insert_before(BREAK)
+            inner.insert_after(BREAK)
+    return tidy(node.text())
+
+
+def code_text(node: LexborNode) -> str:
+    """The text of a preformatted element, with its white space."""
+    for line in node.css("div, p, li, tr, code + code"):
+        if line.tag == "code":
+            line.insert_before("" if line.prev and line.prev.is_text_node else "\n")
+        elif not line.text().endswith(("\n", BREAK)):
+            line.insert_after("\n")
+    return node.text().replace(BREAK, "\n").replace("\xa0", " ").rstrip().lstrip("\n")

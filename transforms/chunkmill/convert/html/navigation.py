@@ -1,0 +1,71 @@
+"""Leave out a site's navigation. Where in doubt, text stays."""
+
+import re
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+MAIN = 'main, [role="main"]'
+# What an element's tag, role, id or class must be for it to be considered at all.
+NAVIGATION = re.compile(
+    r"(?:^| )(?:(?:site|main|top|side|global|page|mobile)[-_]?)?"
+    r"(?:nav(?:igation|bar|header|footer|box)?|breadcrumbs?|pagination|skip[-_]?link)(?: |$)"
+)
+FRAME = re.compile(r"(?:^|[ _-])(?:header|footer|banner|contentinfo|masthead)(?: |$)")
+SIDE = re.compile(r"(?:^| )(?:aside|complementary|search|toc)(?: |$)|sidebar|menu|nav\b")
+BOXES = "nav, header, footer, aside, :is(div, ul, ol, table, section):is([class], [id], [role])"
+LABELS = 400  # characters outside links that navigation may have
+
+
+def drop_navigation(body: LexborNode) -> None:
+    suspects = [(node, kind) for node in body.css(BOXES) if (kind := _kind(node))]
+    if not suspects:
+        return
+    mains = [main for main in body.css(MAIN) if main.text().strip()]
+    content = {node.mem_id for node in mains or body.css("article")}
+    title = next(filter(None, (main.css_first("h1") for main in mains)), body.css_first("h1"))
+    needed = {parent for node in (*mains, title) if node for parent in _lineage(node)}
+    doomed: dict[int, LexborNode] = {}
+    for node, kind in suspects:
+        lineage = _lineage(node)
+        if node.mem_id in needed or not doomed.keys().isdisjoint(lineage):
+            continue
+        inside = not content.isdisjoint(lineage)
+        if (kind is NAVIGATION or not inside) and _is_navigation(node, kind, bool(mains)):
+            doomed[node.mem_id] = node
+    # A page of nothing but links, such as a table of contents, is its own content.
+    if doomed and sum(len(node.text(strip=True)) for node in doomed.values()) < len(
+        body.text(strip=True)
+    ):
+        for node in doomed.values():
+            node.decompose(recursive=False)
+
+
+def _kind(node: LexborNode) -> re.Pattern[str] | None:
+    get = node.attributes.get
+    # A section's id is made from its heading, and may be any word.
+    name = "" if node.tag == "section" or "sect" in (get("class") or "") else get("id")
+    return _kind_of(f"{node.tag} {get('role') or ''} {get('class') or ''} {name or ''}".lower())
+
+
+@lru_cache(maxsize=4096)
+def _kind_of(words: str) -> re.Pattern[str] | None:
+    return next((kind for kind in (NAVIGATION, FRAME, SIDE) if kind.search(words)), None)
+
+
+def _is_navigation(node: LexborNode, kind: re.Pattern[str], page_has_main: bool) -> bool:
+    linked = sum(len(link.text(strip=True)) for link in node.css("a[href]"))
+    unlinked = len(node.text(strip=True)) - linked
+    if kind is NAVIGATION:
+        declared = node.tag == "nav" or node.attributes.get("role") == "navigation"
+        return unlinked < linked or (unlinked < LABELS and (declared or bool(node.css_first("a"))))
+    return 2 * unlinked < linked or (kind is FRAME and page_has_main and unlinked < LABELS)
+
+
+def _lineage(node: LexborNode | None) -> list[int]:
+    """An element and its ancestors."""
+    ids = []
+    while node:
+        ids.append(node.mem_id)
+        node = node.parent
+    return ids

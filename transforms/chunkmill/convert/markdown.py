@@ -1,0 +1,81 @@
+"""Markdown: rendered to HTML as GitHub does, then read as HTML."""
+
+import re
+from collections import Counter
+
+import pyromark
+from pyromark import Options
+from selectolax.lexbor import LexborNode
+
+from chunkmill.convert.builder import Builder
+from chunkmill.convert.decoding import to_text
+from chunkmill.convert.html.blocks import BlockWriter
+from chunkmill.convert.html.inline import simplify
+from chunkmill.convert.html.parse import END_OPTIONAL, VOID, parse
+
+SYNTAX = (
+    Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_MATH
+)
+# YAML or TOML. Text between two rules is front matter only if it starts with a key.
+FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*+[\w\"'-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+)
+FIELD_LINE = re.compile(r"[\w\"'. -]+[:=].*|[\s#\[\]{}-].*|")
+TITLE = re.compile(r"^title ?[:=] *([\"']?)(?![>|])(.+?)\1 *$", re.MULTILINE | re.IGNORECASE)
+START_TAG = re.compile(r"<([a-zA-Z][\w-]*+)(?![^<>]*/>)")
+END_TAG = re.compile(r"</([\w-]+)")
+MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
+EXPLICIT_ID = re.compile(r"\s*\{#([\w:.-]+)\}\s*$")
+
+
+def read(data: bytes, out: Builder) -> None:
+    text, title = _split_front_matter(to_text(data))
+    markup = _escape_lone_tags(pyromark.html(text, options=SYNTAX))
+    body = parse(f"<!doctype html><body>{markup}", out).body
+    assert body
+    simplify(body)
+    _name_headings(body)
+    for formula in body.css("span.math") if "$" in text else ():
+        mark = "$$" if "display" in (formula.attributes["class"] or "") else "$"
+        formula.insert_before(mark)
+        formula.insert_after(mark)
+    if title and not any(heading.text().strip() == title for heading in body.css("h1, h2")):
+        out.heading(title, 0)
+    BlockWriter(out).write(body)
+
+
+def _split_front_matter(text: str) -> tuple[str, str]:
+    """The text after the front matter, and the title that the front matter gives."""
+    match = FRONT_MATTER.match(text)
+    if not match or not all(map(FIELD_LINE.fullmatch, match[2].split("\n"))):
+        return text, ""
+    title = TITLE.search(match[2])
+    return text[match.end() :], title[2] if title else ""
+
+
+def _escape_lone_tags(markup: str) -> str:
+    """`List<String>` and "the <title> element" are text: no end tag closes them."""
+    markup_tags = MAY_STAY_OPEN | {name.lower() for name in set(END_TAG.findall(markup))}
+    if all(name.lower() in markup_tags for name in set(START_TAG.findall(markup))):
+        return markup
+    return START_TAG.sub(
+        lambda tag: tag[0] if tag[1].lower() in markup_tags else f"&lt;{tag[1]}", markup
+    )
+
+
+def _name_headings(body: LexborNode) -> None:
+    """Give each heading the anchor that `{#id}` names, or else the one that GitHub gives it."""
+    seen: Counter[str] = Counter()
+    for heading in body.css("h1, h2, h3, h4, h5, h6"):
+        last = heading.last_child
+        if last and (match := EXPLICIT_ID.search(last.text_content or "")):
+            last.replace_with(match.string[: match.start()])
+            heading.attrs["id"] = match[1]
+        elif not heading.id:
+            slug = re.sub(r"[^\w -]", "", heading.text().strip().lower()).replace(" ", "-")
+            heading.attrs["id"] = f"{slug}-{seen[slug]}" if seen[slug] else slug
+            seen[slug] += 1
