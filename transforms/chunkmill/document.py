@@ -81,6 +81,7 @@ class Item(Node):
     meta: Any = None
     image: Any = None
     graph: Any = None
+    annotations: Any = None
 
 
 class Size(Node):

@@ -1,0 +1,77 @@
+"""The job's way in: a document's JSON to one plain dict for each chunk."""
+
+from typing import Any
+
+from chunkmill.chunk.options import ChunkOptions
+from chunkmill.chunk.pack import Packer
+from chunkmill.chunk.pieces import Draft
+from chunkmill.chunk.tokenizer import Tokenizer, TokenizerSpec
+from chunkmill.chunk.walk import Walk
+from chunkmill.document import Document, Prov, decode
+
+
+def check(options: ChunkOptions, spec: TokenizerSpec) -> None:
+    """Raise `UsageError` if the options cannot work with this tokenizer."""
+    Engine(options, spec)
+
+
+class Engine:
+    def __init__(self, options: ChunkOptions, spec: TokenizerSpec) -> None:
+        self.options = options
+        self.tokenizer = Tokenizer(spec)
+        self._packer = Packer(options, self.tokenizer)
+
+    def chunks(self, contents: bytes | str) -> list[dict[str, Any]]:
+        document = decode(contents)
+        drafts = self._packer.pack(Walk(document, self.options).sections())
+        return [_row(draft, document) for draft in drafts]
+
+
+def _row(draft: Draft, document: Document) -> dict[str, Any]:
+    provenance, pictures = [], []
+    captions: tuple[str, ...] = ()
+    locators = document.locators
+    at = -1
+    for piece in draft.pieces:
+        at = 0 if at < 0 else at + (1 if piece.sep is None else len(piece.sep))
+        for cite in piece.cites:
+            item, prov, locator = cite.item, cite.prov, cite.locator
+            if locators and not locator and (place := locators.get(item.self_ref)):
+                locator = place.anchor or None
+            entry = {
+                "item": item.self_ref,
+                "label": item.label,
+                "page": prov.page_no if prov else None,
+                "bbox": _box(prov, document) if prov else None,
+                "span": [at + cite.start, at + cite.end],
+                "locator": locator,
+            }
+            (provenance if cite.end > cite.start else pictures).append(entry)
+        captions += piece.captions
+        at += len(piece.text)
+    provenance += pictures
+    items = list(dict.fromkeys([entry["item"] for entry in provenance]))
+    return {
+        "contents": draft.context + draft.text,
+        "raw_text": draft.text,
+        "token_count": draft.tokens,
+        "headings": [heading.text for heading in draft.path],
+        "captions": list(dict.fromkeys(captions)),
+        "doc_items": items,
+        "page_numbers": sorted({entry["page"] for entry in provenance} - {None}),
+        "has_image": bool(document.pictures) and any("pictures" in ref for ref in items),
+        "provenance": provenance,
+    }
+
+
+def _box(prov: Prov, document: Document) -> list[float] | None:
+    """Left, top, right and bottom from the top left; None if there is no telling where."""
+    box = prov.bbox
+    top, bottom = box.t, box.b
+    if box.l == box.r and top == bottom:
+        return None
+    if box.coord_origin != "TOPLEFT":
+        if not (page := document.pages.get(prov.page_no)):
+            return None
+        top, bottom = page.size.height - top, page.size.height - bottom
+    return [box.l, top, box.r, bottom] if top <= bottom else [box.l, bottom, box.r, top]

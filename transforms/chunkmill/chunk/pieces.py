@@ -1,0 +1,98 @@
+"""What the chunkers work on: flat pieces of text that know where they came from."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from chunkmill.document import Item, Prov
+
+Lengths = Callable[[Sequence[str]], list[int]]  # tokens of each text, special tokens left out
+
+
+class Cite(Struct, gc=False):
+    """The characters `start` to `end` of a piece come from `item`, at `prov`."""
+
+    start: int
+    end: int
+    item: Item
+    prov: Prov | None = None
+    locator: str | None = None  # when narrower than the item's own
+
+    def moved(self, by: int) -> "Cite":
+        return Cite(self.start + by, self.end + by, self.item, self.prov, self.locator)
+
+
+class Piece(Struct, gc=False):
+    """A paragraph, list item, code block or table, or a part of one."""
+
+    text: str
+    cites: list[Cite]
+    joined: bool = False  # part of the same element (list, captioned table) as the piece before
+    tokens: int = 0
+    sep: str | None = None  # what goes between the piece before and this one, if not the default
+    opening: str = ""  # the start and end of `text` that each part repeats: fences, a header
+    closing: str = ""
+    lines: bool = False  # cut at line ends, and never used as overlap
+    rows: Any = None  # the `tables.Rows` that `text` shows
+    captions: tuple[str, ...] = ()
+
+    def part(self, start: int, end: int, sep: str | None = None) -> "Piece":
+        """The characters `start` to `end`, between the piece's opening and closing."""
+        text = self.opening + self.text[start:end] + self.closing
+        shift = len(self.opening) - start
+        cites = []
+        for cite in self.cites:
+            low, high = max(cite.start, start), min(cite.end, end)
+            if low < high or (low == high and cite.start == cite.end):
+                cites.append(Cite(low + shift, high + shift, cite.item, cite.prov, cite.locator))
+        wrap = self.opening, self.closing
+        return Piece(text, cites, True, 0, sep, *wrap, self.lines, None, self.captions)
+
+
+class Section(Struct, gc=False):
+    """Neighbouring pieces under one heading path."""
+
+    path: tuple[Piece, ...]
+    pieces: list[Piece]
+
+
+class Draft(Struct, gc=False):
+    """A chunk. The text to embed is `context + text`."""
+
+    path: tuple[Piece, ...]
+    context: str
+    pieces: list[Piece]
+    text: str = ""
+    tokens: int = 0
+
+
+def cite_whole(item: Item, start: int, end: int, locator: str | None = None) -> list[Cite]:
+    """Cite every place of an item for the characters `start` to `end`."""
+    return [Cite(start, end, item, prov, locator) for prov in item.prov or [None]]  # type: ignore[list-item]
+
+
+def cite_text(item: Item, text: str, at: int = 0) -> list[Cite]:
+    """Cite an item for `text`, which stands at `at`: each of its places for its own share."""
+    provs = item.prov
+    if len(provs) < 2:
+        return [Cite(at, at + len(text), item, provs[0] if provs else None)]
+    provs = sorted(provs, key=lambda prov: prov.charspan)
+    starts = [prov.charspan[0] for prov in provs]
+    # Docling takes a list item's marker out of `text`, but its spans go on counting in `orig`.
+    in_orig = item.orig and provs[-1].charspan[1] == len(item.orig) and text in item.orig
+    shift = ((item.orig if in_orig else item.text) or "").find(text)
+    if shift < 0 or len(set(starts)) < len(starts):
+        return cite_whole(item, at, at + len(text))
+    bounds = [0, *(max(start - shift, 0) for start in starts[1:]), len(text)]
+    cites = []
+    for prov, start, end in zip(provs, bounds, bounds[1:], strict=False):
+        share = text[start:end]
+        if own := share.strip():
+            first = at + start + share.find(own[0])
+            cites.append(Cite(first, first + len(own), item, prov))
+    return cites
+
+
+def text_piece(item: Item, text: str, marker: str = "") -> Piece:
+    return Piece(marker + text, cite_text(item, text, len(marker)))

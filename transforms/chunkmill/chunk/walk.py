@@ -1,0 +1,251 @@
+"""One pass over a document's tree, in reading order, into sections of flat pieces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from msgspec import structs
+
+from chunkmill.chunk import rare
+from chunkmill.chunk.inline import inline_piece
+from chunkmill.chunk.options import ChunkOptions
+from chunkmill.chunk.outline import Outline
+from chunkmill.chunk.pieces import Piece, Section, cite_text, cite_whole, text_piece
+from chunkmill.chunk.styles import STYLES
+from chunkmill.chunk.tables import Table
+from chunkmill.document import Document, Item, Ref, TableData
+
+LAYERS = frozenset({"body", "notes"})
+LISTS = ("list", "ordered_list")
+_HEADINGS = ("title", "section_header")
+_SPECIAL = frozenset({*_HEADINGS, "list_item", "code", "checkbox_selected", "checkbox_unselected"})
+_BOXES = {"checkbox_selected": "[x] ", "checkbox_unselected": "[ ] "}
+_TICKS = re.compile("`{3,}")
+
+Steps = Iterator[Sequence[Ref]]  # a visit yields the children to walk before it goes on
+
+
+def index(document: Document) -> dict[str, Item]:
+    kinds = [document.groups, document.texts, document.pictures, document.tables]
+    kinds += [document.key_value_items, document.form_items]
+    kinds += [document.field_regions, document.field_items]
+    return {item.self_ref: item for item in chain(*kinds)}
+
+
+class Walk:
+    layers = LAYERS
+
+    def __init__(self, document: Document, options: ChunkOptions) -> None:
+        self._document, self._options = document, options
+        self._left = index(document)  # an item leaves when it is read, so none is read twice
+        trivial = options.chunker == "trivial"
+        self._outline = Outline(options.always_emit_headings, headings_as_text=trivial)
+        self._depth = 0  # of the lists around the item in hand
+        self._number = 0  # of the last item of the list in hand
+        self._marker = ""  # of a list item whose text is still to come
+        self._holding = 0  # how many open elements hold their pieces together
+        self._joined = False
+        self._captions: tuple[str, ...] = ()
+        # Captions and footnotes wait for their table or picture, wherever the tree has them.
+        self._waiting = {
+            ref.cref: self._left.pop(ref.cref)
+            for item in chain(document.tables, document.pictures)
+            if item.content_layer in self.layers
+            for ref in item.captions + item.footnotes
+            if ref.cref in self._left
+        }
+
+    def sections(self, roots: Sequence[Ref] | None = None) -> list[Section]:
+        self._run(self._document.body.children if roots is None else roots)
+        self._outline.leave()
+        return self._outline.sections
+
+    def _run(self, refs: Sequence[Ref]) -> None:
+        """Walk without recursion, since documents nest deeper than Python's stack."""
+        stack: list[tuple[Iterator[Ref], Steps]] = [(iter(refs), iter(()))]
+        take, layers = self._left.pop, self.layers
+        while stack:
+            children, steps = stack[-1]
+            for ref in children:
+                item = take(ref.cref, None)
+                if item is None:
+                    continue
+                if item.content_layer not in layers:
+                    stack.append((iter(item.children), iter(())))
+                    break
+                if item.text and not (item.children or item.meta or item.label in _SPECIAL):
+                    self._add(self._text(item))
+                else:
+                    stack.append((iter(()), self._visit(item)))
+                    break
+            else:
+                if (more := next(steps, None)) is None:
+                    stack.pop()
+                else:
+                    stack[-1] = iter(more), steps
+
+    def _add(self, piece: Piece | None) -> None:
+        if piece is None:
+            return
+        if self._marker and not piece.lines:
+            piece.text = self._marker + piece.text
+            piece.cites = [cite.moved(len(self._marker)) for cite in piece.cites]
+        self._marker = ""
+        piece.joined, self._joined = self._joined, self._holding > 0
+        piece.captions = self._captions
+        self._outline.add(piece)
+
+    def _text(self, item: Item) -> Piece | None:
+        text = item.text or (item.orig if item.label == "formula" else "") or ""
+        return text_piece(item, text.strip()) if text and not text.isspace() else None
+
+    def _visit(self, item: Item) -> Steps:
+        label = item.label
+        if label in LISTS:
+            return self._held(self._list(item), self._options.merge_list_items)
+        if item.data is not None or label in ("picture", "chart"):
+            return self._held(self._floating(item))
+        if item.graph is not None:
+            return self._held(self._form(item))
+        if item.text is None and label in ("slide", "sheet", "chapter"):
+            return self._scope(item)
+        return self._block(item)
+
+    def _held(self, steps: Steps, together: bool = True) -> Steps:
+        self._holding += together
+        yield from steps
+        self._holding -= together
+        self._joined &= self._holding > 0
+
+    def _list(self, group: Item) -> Steps:
+        outer, self._number = self._number, 0
+        self._depth += 1
+        yield group.children
+        self._depth -= 1
+        self._number = outer
+
+    def _scope(self, group: Item) -> Steps:
+        self._outline.enter()
+        first = self._left.get(group.children[0].cref) if group.children else None
+        named = group.label == "sheet" and group.content_layer in self.layers
+        if named and group.name and group.name.strip() and first and first.label not in _HEADINGS:
+            self._outline.heading(Piece(group.name.strip(), []), -1)
+        yield group.children
+        self._outline.leave()
+
+    def _block(self, item: Item) -> Steps:
+        label = item.label
+        if label == "code":
+            piece = self._code(item)
+        elif label == "inline":
+            piece = inline_piece(item, self._left, self.layers, self._text)
+        else:
+            piece = self._text(item)
+            if not piece and label in _HEADINGS and item.children:
+                piece = inline_piece(item, self._left, self.layers, self._text, first_only=True)
+        if label == "list_item":
+            self._number += 1
+            self._marker = "  " * min(max(self._depth - 1, 0), 16) + _marker(item, self._number)
+        self._marker += _BOXES.get(label, "")
+        if label not in _HEADINGS:
+            self._add(piece)
+        elif piece:
+            self._outline.heading(piece, item.level if label == "section_header" else 0)
+        if item.meta:
+            self._notes(item)
+        if item.captions or item.footnotes:
+            yield item.captions + item.footnotes
+        if item.children:
+            yield item.children
+        if label == "list_item":
+            self._marker = ""
+
+    def _code(self, item: Item) -> Piece | None:
+        code = (item.text or "").rstrip().lstrip("\r\n")
+        if not code:
+            return None
+        ticks = "`" * (max(map(len, _TICKS.findall(code)), default=2) + 1)
+        language = "" if item.code_language == "unknown" else item.code_language.lower()
+        opening, closing = f"{ticks}{language}\n", f"\n{ticks}"
+        cites = cite_text(item, code, len(opening))
+        return Piece(opening + code + closing, cites, opening=opening, closing=closing, lines=True)
+
+    def _notes(self, item: Item) -> None:
+        for note in rare.notes(item):
+            self._add(Piece(note, cite_whole(item, 0, len(note))))
+
+    def _form(self, item: Item) -> Steps:
+        for line, provs in rare.graph_lines(item):
+            if line:
+                placed = structs.replace(item, prov=provs or item.prov)
+                self._add(Piece(line, cite_whole(placed, 0, len(line))))
+        yield item.children
+
+    def _floating(self, item: Item) -> Steps:
+        """A table or picture: its captions, itself, the text inside it, its footnotes."""
+        outer = self._captions
+        self._left |= {
+            ref.cref: self._waiting.pop(ref.cref)
+            for ref in item.captions + item.footnotes
+            if ref.cref in self._waiting
+        }
+        captions = [self._left.get(ref.cref) for ref in item.captions]
+        self._captions = tuple(c.text.strip() for c in captions if c and c.text and c.text.strip())
+        yield from self._figure(item)
+        yield item.children
+        yield item.footnotes
+        self._captions = outer
+
+    def _figure(self, item: Item) -> Steps:
+        if item.data is not None:
+            yield item.captions
+            self._notes(item)
+            self._table(item, item.data)
+            return
+        address = rare.address(item) if self._options.image_references else ""
+        mark = f"![Image]({address})" if address else self._options.image_placeholder.strip()
+        chart = rare.chart(item)
+        if not (mark or chart or rare.notes(item)):
+            self._outline.picture(item)
+        yield item.captions
+        if mark:
+            self._add(Piece(mark, cite_whole(item, 0, len(mark))))
+        self._notes(item)
+        if chart:
+            self._table(item, chart)
+
+    def _table(self, item: Item, data: TableData) -> None:
+        if item.children:
+            cells = [
+                structs.replace(cell, text=self._plain(cell.ref) or cell.text) if cell.ref else cell
+                for cell in data.table_cells
+            ]
+            data = TableData(cells)
+        locator = self._document.locators.get(item.self_ref)
+        table = Table(item, data, STYLES[self._options.tables], locator)
+        table.captions = self._captions
+        if table.lines:
+            self._add(table.piece(0, len(table.lines)))
+
+    def _plain(self, ref: Ref) -> str:
+        """The content of a rich cell, as one line."""
+        outer = self._outline, self._joined, self._depth, self._marker
+        self._outline, self._depth, self._marker = Outline(headings_as_text=True), 0, ""
+        self._run([ref])
+        pieces = [piece for section in self._outline.sections for piece in section.pieces]
+        self._outline, self._joined, self._depth, self._marker = outer
+        return " ".join(map(_flat, pieces))
+
+
+def _flat(piece: Piece) -> str:
+    if piece.rows:
+        return "; ".join(", ".join(filter(None, row)) for row in piece.rows.table.grid if any(row))
+    return piece.text[len(piece.opening) : len(piece.text) - len(piece.closing)]
+
+
+def _marker(item: Item, number: int) -> str:
+    """A list item's own number or letter, else its place in a numbered list, else a dash."""
+    marker = (item.marker or "").strip()
+    if any(map(str.isalnum, marker)):
+        return f"{marker} "
+    return f"{number}. " if item.enumerated else "- "
