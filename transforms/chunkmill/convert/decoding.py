@@ -5,9 +5,11 @@ import chardet
 from chunkmill.errors import DocumentError
 
 
-def to_text(data: bytes) -> str:
+def to_text(data: bytes, declared: str | None = None) -> str:
     """The text of a file in any encoding, with `\\n` line ends."""
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    encoding = (
+        declared or chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+    )
     if not encoding:
         raise DocumentError(
             "corrupt",

@@ -29,6 +29,16 @@ def read(data: bytes, out: Builder) -> None:
     add_grid(out, enumerate(_records(text, separator), 1))
 
 
+def is_delimited(text: str) -> bool:
+    """Whether text of an unknown kind is rows of cells."""
+    rows = text.strip().count("\n") + 1
+    return (
+        rows > 1
+        and ", " not in text.partition("\n")[0]
+        and any(fit(text, s) > 0.9 for s in SEPARATORS)
+    )
+
+
 def fit(text: str, separator: str) -> float:
     """The share of the first rows that `separator` cuts into the usual number of cells."""
     rows = (row for row in _records(text[:200_000], separator) if row)

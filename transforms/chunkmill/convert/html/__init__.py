@@ -12,16 +12,19 @@ def read(data: bytes, out: Builder) -> None:
     add_page(to_text(data), out)
 
 
-def add_page(markup: str, out: Builder) -> None:
-    """Add a page's main content, under the title from its head if the content has none."""
+def add_page(markup: str, out: Builder, part: str | None = None) -> None:
+    """Add a page's main content, under the title from its head if the content has none.
+
+    `part` names a page that is part of a book or message, which has a title of its own.
+    """
     page = parse(markup, out)
     if not (body := page.body):
         return
     title = tidy(node.text()) if (node := page.css_first("title:not(svg title)")) else ""
     simplify(body)
     drop_navigation(body)
-    if title and not body.css_first("h1") and body.text().strip():
+    if title and part is None and not body.css_first("h1") and body.text().strip():
         first = body.css_first("h2, h3, h4, h5, h6")
         if not first or plain_text(first) != title:
             out.heading(title, 0)
-    BlockWriter(out).write(body)
+    BlockWriter(out, part or "").write(body)

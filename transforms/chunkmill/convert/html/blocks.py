@@ -26,8 +26,10 @@ class OpenList:
 
 
 class BlockWriter:
-    def __init__(self, out: Builder) -> None:
+    def __init__(self, out: Builder, part: str = "") -> None:
         self.out = out
+        self.part = part  # the file in a book, which comes before the anchors
+        out.locator = self._locator("")
         self.parts: list[str] = []  # the text since the last block boundary
         self.images: list[str] = []  # the alternative text of the images in it
         self.parent: Item | None = None
@@ -81,12 +83,16 @@ class BlockWriter:
         locator, headings = out.locator, self.headings
         if anchor := node.id:
             self.anchor = anchor
-            out.locator = Locator(f"#{anchor}")
+            out.locator = self._locator(anchor)
         self.readers.get(tag, self.write)(node)
         # An id holds for its element; a heading's and a term's, for what follows too.
         if anchor and headings == self.headings and tag != "dt":
             out.locator, self.anchor = locator, ""
         self.depth -= 1
+
+    def _locator(self, anchor: str) -> Locator | None:
+        place = f"{self.part}#{anchor}" if anchor else self.part
+        return Locator(place) if place else None
 
     def _flush(self) -> None:
         if not self.parts:
@@ -129,7 +135,7 @@ class BlockWriter:
         if inner and inner.tag == "a" and inner.attributes.get("href"):  # a permalink
             anchor = _anchor(inner)
         if text := plain_text(node).replace("\n", " "):
-            self.out.locator = Locator(f"#{anchor}") if anchor else None
+            self.out.locator = self._locator(anchor or "")
             self.out.heading(text, int(str(node.tag)[1]) - 1, self._holder())
             self.headings += 1
             self.anchor = ""
