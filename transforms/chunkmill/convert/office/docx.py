@@ -1,18 +1,27 @@
 """Word documents: paragraphs, tables and drawings in reading order, notes after their reference."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 
 from chunkmill.convert.builder import Builder
-from chunkmill.convert.office.drawing import Place, add_graphic, alt_text, body_text, comment
+from chunkmill.convert.office.drawing import (
+    Place,
+    add_graphic,
+    alt_text,
+    body_text,
+    comment,
+    warn_of_object,
+)
 from chunkmill.convert.office.package import A, Element, Package, Part, R, W
 from chunkmill.convert.office.word_tables import table_cells
 from chunkmill.convert.office.word_text import Note, Paragraph, Paragraphs, accept_changes
 from chunkmill.document import Cell, Item
 
 Anchored = list[Note | Element]
-_CODE_WIDTH = 160  # longer lines in a typewriter font are prose
+_LONGEST_HEADING = 300  # contracts number whole clauses with heading styles
+_SENTENCE = re.compile(r"[^\W_a-z][^=<>{}\\]*[.?!:]['\"”’)]?|[^=<>{}\\\n]{160,}")
 _VML = "{urn:schemas-microsoft-com:vml}"
 
 
@@ -73,22 +82,28 @@ class Story:
 
     def _add_paragraph(self, paragraph: Paragraph) -> None:
         style, place, text = paragraph.style, self._place, paragraph.text.strip()
-        ordinary = style.level is None and not style.caption and not paragraph.number
-        typed = paragraph.monospace and max(map(len, text.split("\n"))) <= _CODE_WIDTH
-        if ordinary and (style.code or typed or (self._code and not text)):
+        level = style.level if len(text) <= _LONGEST_HEADING else None
+        ordinary = level is None and not style.caption and not paragraph.number
+        if ordinary and (style.code or self._looks_like_code(paragraph)):
             self._code.append(paragraph.text)
         elif text and style.caption:
             self._add_caption(paragraph.numbered(), style.keep_next or bool(paragraph.anchored))
-        elif text or (paragraph.number and style.level is not None):
+        elif text or (paragraph.number and level is not None):
             self._flush()
-            if style.level is not None and paragraph.numbered():
-                place.heading(paragraph.numbered(), style.level)
+            if level is not None and paragraph.numbered():
+                place.heading(paragraph.numbered(), level)
             elif paragraph.number and text:
                 place.list_item(text, *paragraph.number)
             elif text:
                 place.text(text, "formula" if paragraph.formula else "text")
         if paragraph.anchored:
             self._add_anchored(paragraph.anchored)
+
+    def _looks_like_code(self, paragraph: Paragraph) -> bool:
+        """A typewriter font marks code, but a sentence in one does not start a listing."""
+        if self._code:
+            return paragraph.monospace or not paragraph.text.strip()
+        return paragraph.monospace and not _SENTENCE.fullmatch(paragraph.text.strip())
 
     def _add_caption(self, text: str, looks_ahead: bool) -> None:
         self._flush_code()
@@ -135,7 +150,7 @@ class Story:
         self._figure = figure or self._figure
 
     def _is_layout(self, table: Element) -> bool:
-        """Whether a table only arranges text: one cell, or one row with headings or tables in it."""
+        """Whether a table only arranges text: one cell, or one row with headings or tables."""
         rows = table.findall(W + "tr")
         if len(rows) != 1:
             return False
@@ -196,6 +211,9 @@ class Story:
 
     def _add_drawing(self, drawing: Element) -> None:
         description = alt_text(next(drawing.iter("{*}docPr", _VML + "shape"), None))
+        for embedded in drawing.iterchildren("{*}OLEObject"):
+            if embedded.get("DrawAspect") != "Icon":
+                warn_of_object(embedded.get("ProgID"), self._place.out)
         tags = W + "txbxContent", A + "txBody", _VML + "textpath", _VML + "imagedata", "{*}pic"
         for element in _outermost(drawing, *tags, "{*}chart", "{*}relIds"):
             if element.tag == W + "txbxContent":

@@ -12,6 +12,10 @@ from chunkmill.convert.office.package import TRUE, A, Element, M, Part, R, attri
 from chunkmill.document import Box, Cell, Item, Prov
 
 _FILE_NAME = re.compile(r"(\w:\\|https?://|cid:).*|.*\.(png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)", re.I)
+_DISCLAIMER = re.compile(
+    r"^Picture$| ?(Description automatically generated.*|AI-generated content may be incorrect\.)$"
+)
+_DOCUMENT_PROGRAMS = ("Excel.", "Word.", "PowerPoint.", "Visio.", "Equation.", "MSGraph.")
 
 
 class Place:
@@ -105,15 +109,15 @@ def alt_text(properties: Element) -> str:
     if properties is None:
         return ""
     texts = (" ".join(properties.get(name, "").split()) for name in ("title", "descr", "alt"))
-    return " ".join(dict.fromkeys(t for t in texts if t and not _FILE_NAME.fullmatch(t)))
+    texts = (_DISCLAIMER.sub("", text) for text in texts if not _FILE_NAME.fullmatch(text))
+    return " ".join(dict.fromkeys(filter(None, texts)))
 
 
 def mark_header(cells: list[Cell], rows: int) -> None:
     """Flag the first `rows` rows as the header, and those that its merged cells reach into."""
     rows = max((c.end_row_offset_idx for c in cells if c.start_row_offset_idx < rows), default=0)
-    for c in cells:
-        if c.start_row_offset_idx >= rows:
-            break
+    header = [c for c in cells if c.start_row_offset_idx < rows]
+    for c in header if len(header) < len(cells) else ():
         c.column_header = True
 
 
@@ -132,7 +136,16 @@ def add_graphic(graphic: Element, part: Part, place: Place, description: str) ->
                 _add_diagram(diagram.root, place)
             if not description:
                 return None
+        case "oleObj" if graphic.get("showAsIcon") not in TRUE:
+            warn_of_object(graphic.get("progId"), place.out)
     return place.picture(description)
+
+
+def warn_of_object(program: str | None, out: Builder) -> None:
+    """Another document that is shown in place is stored as a picture, so its text is not read."""
+    warning = f"An embedded {program} object was not read. Paste its content as text or a table."
+    if program and program.startswith(_DOCUMENT_PROGRAMS) and warning not in out.warnings:
+        out.warnings.append(warning)
 
 
 def _table_cells(table: Element) -> list[Cell]:
@@ -151,7 +164,7 @@ def _table_cells(table: Element) -> list[Cell]:
 def _add_diagram(model: Element, place: Place) -> None:
     """SmartArt as the outline that its text pane shows."""
     points = {point.get("modelId"): point for point in model.iter("{*}pt")}
-    children = defaultdict(list)
+    children: dict[str, list[str]] = defaultdict(list)
     for link in sorted(model.iter("{*}cxn"), key=lambda link: integer(link.get("srcOrd"))):
         if link.get("type", "parOf") == "parOf":
             children[link.get("srcId")] += map(link.get, ("parTransId", "destId", "sibTransId"))

@@ -45,7 +45,10 @@ def latex(node: Element) -> str:
         case "f" if setting("type") == "noBar":
             return rf"{{{part('num')} \atop {part('den')}}}"
         case _ if kind in _TEMPLATES:
-            text = re.sub(r"<(\w+)>", lambda name: part(name[1]), _TEMPLATES[kind])
+            template = _TEMPLATES[kind]
+            if template[0] == "<" and node.find(f"{M}e/{M}f") is not None:
+                template = template.replace("<e>", "{<e>}")
+            text = re.sub(r"<(\w+)>", lambda name: part(name[1]), template)
             return text.replace(r"\sqrt[]", r"\sqrt")
         case "d":
             inner = each("e", setting("sepChr", "|"))
@@ -70,7 +73,7 @@ def latex(node: Element) -> str:
             return r"\begin{matrix} " + each("mr", r" \\ ") + r" \end{matrix}"
         case "mr":
             return each("e", " & ")
-        case "eqArr":
+        case "eqArr" if len(node.findall(M + "e")) > 1:
             return r"\begin{aligned} " + each("e", r" \\ ") + r" \end{aligned}"
         case "oMathPara":
             return each("oMath", r" \\ ")

@@ -13,18 +13,35 @@ from chunkmill.convert.office.dates import date_formatter
 Formatter = Callable[[float], str]
 
 # Codes that files name by number. Those that follow the reader's locale show ISO dates here.
-BUILT_IN = {
-    **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 5: "$#,##0;($#,##0)", 6: "$#,##0;($#,##0)"},
-    **dict.fromkeys((7, 8), "$#,##0.00;($#,##0.00)"),
-    **{9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??", 48: "##0.0E+0"},
-    **dict.fromkeys((14, *range(27, 32), 36, *range(50, 59)), "yyyy-mm-dd"),
-    **{15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM"},
-    **dict.fromkeys((20, 32, 34), "h:mm"),
-    **dict.fromkeys((21, 33, 35), "h:mm:ss"),
-    **{22: "yyyy-mm-dd h:mm", 45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0"},
-    **dict.fromkeys((37, 38, 41, 42), "#,##0;(#,##0)"),
-    **dict.fromkeys((39, 40, 43, 44), "#,##0.00;(#,##0.00)"),
+_BUILT_IN = {
+    "0": (1,),
+    "0.00": (2,),
+    "#,##0": (3,),
+    "#,##0.00": (4,),
+    "$#,##0;($#,##0)": (5, 6),
+    "$#,##0.00;($#,##0.00)": (7, 8),
+    "0%": (9,),
+    "0.00%": (10,),
+    "0.00E+00": (11,),
+    "# ?/?": (12,),
+    "# ??/??": (13,),
+    "yyyy-mm-dd": (14, *range(27, 32), 36, *range(50, 59)),
+    "d-mmm-yy": (15,),
+    "d-mmm": (16,),
+    "mmm-yy": (17,),
+    "h:mm AM/PM": (18,),
+    "h:mm:ss AM/PM": (19,),
+    "h:mm": (20, 32, 34),
+    "h:mm:ss": (21, 33, 35),
+    "yyyy-mm-dd h:mm": (22,),
+    "#,##0;(#,##0)": (37, 38, 41, 42),
+    "#,##0.00;(#,##0.00)": (39, 40, 43, 44),
+    "mm:ss": (45,),
+    "[h]:mm:ss": (46,),
+    "mm:ss.0": (47,),
+    "##0.0E+0": (48,),
 }
+BUILT_IN = {number: code for code, numbers in _BUILT_IN.items() for number in numbers}
 
 _TOKEN = re.compile(
     r'"[^"]*"|[\\_*].|\[[^]]*]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|e+|g+|a{3,}|.', re.I | re.S
@@ -39,7 +56,10 @@ _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 def general(value: float) -> str:
     """As Excel's General, but long whole numbers, often identifiers, keep their digits."""
-    return f"{value + 0.0:.{15 if abs(value) >= 1e9 else 10}G}"
+    if -1e9 < value < 1e9:
+        text = f"{value or 0:.10G}"
+        return f"{Decimal(text):f}" if "E-0" in text else text
+    return f"{value:.15G}"
 
 
 @lru_cache(maxsize=1024)
@@ -80,7 +100,7 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
     return show
 
 
-def literal(token: str) -> str:
+def _literal(token: str) -> str:
     """What a token shows if it has no meaning of its own in a format."""
     match token[0]:
         case '"':
@@ -101,7 +121,7 @@ def _section(tokens: list[str], from_1904: bool) -> Formatter:
         before, after = _text(tokens[:at]), _text(tokens[at + 1 :])
         return lambda value: before + general(value) + after
     if any(map(_DATE.fullmatch, tokens)):
-        return date_formatter(tokens, [literal(token) for token in tokens], from_1904)
+        return date_formatter(tokens, [_literal(token) for token in tokens], from_1904)
     if re.search(r"[0#?]/[\d#?]", "".join(token[0] for token in tokens)):
         return _fraction(tokens)
     for sign in ("e+", "e-"):
@@ -112,14 +132,14 @@ def _section(tokens: list[str], from_1904: bool) -> Formatter:
 
 
 def _text(tokens: list[str]) -> str:
-    return "".join(map(literal, tokens))
+    return "".join(map(_literal, tokens))
 
 
 def _decimal(tokens: list[str]) -> Formatter:
     shape = "".join("0" if t in _PADDING else t if t in ".,%" else "x" for t in tokens)
-    if "0" not in shape:
+    if not (number := re.search(r"\.?0(.*0)?[.,]*", shape)):
         return lambda _: _text(tokens)
-    first, last = re.search(r"\.?0", shape).start(), re.search(r"0[.,]*(?!.*0)", shape).end()  # type: ignore[union-attr]
+    first, last = number.span()
     before, after = _text(tokens[:first]), _text(tokens[last:])
     whole_shape, point, fraction_shape = shape[first:last].partition(".")
     thousands = sum(len(s) - len(s.rstrip(",")) for s in (whole_shape, fraction_shape))
@@ -150,7 +170,7 @@ def _fill(tokens: list[str], digits: str) -> str:
         if token in _PADDING:
             text, digits = (digits[-1:] or _PADDING[token]) + text, digits[:-1]
         else:
-            text = literal(token) + text
+            text = _literal(token) + text
     return digits + text
 
 

@@ -29,14 +29,19 @@ MC = f"{{{_SCHEMAS}markup-compatibility/2006}}"
 
 TRUE = ("1", "true", "on")
 _STRICT = re.compile(rb"""(xmlns[:\w]*=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
-_PARSER = {"resolve_entities": False, "huge_tree": True, "remove_comments": True}
+_PARSER = {
+    "resolve_entities": False,
+    "huge_tree": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 _BLOCK = 1 << 16
 
 
 class Package:
     def __init__(self, data: bytes, out: Builder) -> None:
         self.out = out
-        if "EncryptedPackage".encode("utf-16-le") in data and data.startswith(b"\xd0\xcf\x11\xe0"):
+        if data.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in data:
             data = _decrypt(data, out)
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
@@ -58,6 +63,8 @@ class Package:
         self._unpacked += entry.file_size
         self.out.require(entry.file_size / 2**20, "max_file_mb", "MB in one unpacked part")
         self.out.require(self._unpacked / 2**20, "max_unpacked_mb", "MB unpacked")
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise corrupt("it is packed in a way that Office does not use")
         try:
             with self._zip.open(entry) as file:
                 while block := file.read(_BLOCK):
@@ -151,6 +158,8 @@ class Part:
         """The part's bytes, with the namespaces of Strict files changed to the usual ones."""
         blocks = self.package.blocks(self.name)
         head = next(blocks, b"")
+        if b"<!DOCTYPE" in head:
+            raise corrupt(f"its part {self.name} has a DTD, which Office does not allow")
         if b"purl.oclc.org/ooxml" not in head:
             yield from chain([head], blocks)
             return

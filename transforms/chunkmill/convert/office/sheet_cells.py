@@ -39,7 +39,7 @@ class Cells:
         self, sheet: Part, merges: list[tuple[int, int, int, int]]
     ) -> Iterator[tuple[int, list[str]]]:
         """Each row's number and texts from column A. `merges` is filled after the last row."""
-        number = slots = 0
+        number = slots = size = 0
         shared: dict[str, tuple[str, str]] = {}  # formulas by index, with the cell that has them
         for element in sheet.stream(X + "row", X + "mergeCell"):
             if element.tag == X + "mergeCell":
@@ -50,6 +50,8 @@ class Cells:
             if texts := self._row(element, number, shared):
                 slots += len(texts)  # empty ones cost little, but not nothing
                 sheet.package.out.require(slots // 20, "max_cells", "table cells")
+                size += sum(map(len, texts))  # one shared string can fill any number of cells
+                sheet.package.out.require(size / 2**20, "max_file_mb", "MB of text in a sheet")
                 yield number, texts
 
     def _row(self, row: Element, number: int, shared: dict[str, tuple[str, str]]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Excel workbooks: a page and a group for each visible sheet, with its cells, drawings and notes."""
+"""Excel workbooks: a page and a group for each visible sheet, with its cells and drawings."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,6 @@ from chunkmill.convert.office.drawing import Place, add_graphic, alt_text, body_
 from chunkmill.convert.office.package import TRUE, A, Element, Package, Part, R, X, integer
 from chunkmill.convert.office.sheet_cells import Cells, rich_text
 from chunkmill.document import Box, Locator
-from chunkmill.errors import DocumentError
 
 
 def read(data: bytes, out: Builder) -> None:
@@ -22,7 +21,8 @@ def read(data: bytes, out: Builder) -> None:
         name = entry.get("name", "")
         # As in Docling, a sheet's page is measured in cells. It grows as the rows are read.
         extent = Box(0, 0, 1, 1)
-        place = Place(out, out.group("sheet", name=name), number, extent)
+        group = out.group("sheet", name=name)
+        place = Place(out, group, number, extent)
         place.heading(name, 1)
         if sheet := workbook.related(entry.get(R + "id")):
             _add_cells(sheet, name, cells, place, extent)
@@ -32,10 +32,9 @@ def read(data: bytes, out: Builder) -> None:
                 place.note(text)
             out.locator = None
         out.page(number, extent.r, extent.b)
-    if len(out.document.texts) == len(visible) and not (
-        out.document.tables or out.document.pictures
-    ):
-        raise DocumentError("empty", "The workbook's visible sheets are empty.")
+        if len(group.children) == 1:  # the name of an empty sheet says nothing
+            group.children.clear()
+            out.document.texts.pop()
 
 
 def _add_cells(sheet: Part, name: str, cells: Cells, place: Place, extent: Box) -> None:
