@@ -116,6 +116,7 @@ class Document(Node):
     form_items: list[Item] = []
     field_regions: list[Item] = []
     field_items: list[Item] = []
+    tracks: list[Item] = []
     pages: dict[int, Page] = {}
     locators: dict[str, Locator] = {}  # by `self_ref`
 

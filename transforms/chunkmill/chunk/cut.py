@@ -6,8 +6,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from msgspec import structs
-
 from chunkmill.chunk.pieces import Lengths, Piece
 
 _CLOSERS = "\"'”’»)\\]」』）】》"
@@ -31,7 +29,7 @@ def cut(piece: Piece, budget: int, lengths: Lengths, by_line: bool, whole: int =
     """Parts of at most `budget` tokens, except single characters and lines of up to `whole`."""
     wrap = sum(lengths([piece.opening, piece.closing])) if piece.opening or piece.closing else 0
     if wrap * 4 > budget * 3:  # no room to repeat it
-        piece, wrap = _unwrapped(piece), 0
+        piece, wrap = piece.unwrapped(), 0
     text, start, end = piece.text, len(piece.opening), len(piece.text) - len(piece.closing)
     levels = _LINES if by_line or piece.lines else _PROSE
     room = budget - wrap
@@ -70,13 +68,6 @@ def last_sentences(piece: Piece, most: int, lengths: Lengths, by_line: bool) -> 
     tail = piece.part(*_trimmed(text, best, len(text), keep_indent=by_line))
     tail.tokens = lengths([tail.text])[0]
     return tail if tail.text else None
-
-
-def _unwrapped(piece: Piece) -> Piece:
-    cites = [structs.replace(cite) for cite in piece.cites]
-    if cites:
-        cites[0].start, cites[-1].end = 0, len(piece.text)
-    return structs.replace(piece, opening="", closing="", cites=cites)
 
 
 def _trimmed(text: str, start: int, end: int, keep_indent: bool) -> tuple[int, int]:

@@ -1,13 +1,17 @@
 """The job's way in: a document's JSON to one plain dict for each chunk."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from chunkmill.chunk.options import ChunkOptions
+from chunkmill.chunk.options import CHUNKERS, ChunkOptions
 from chunkmill.chunk.pack import Packer
 from chunkmill.chunk.pieces import Draft
 from chunkmill.chunk.tokenizer import Tokenizer, TokenizerSpec
 from chunkmill.chunk.walk import Walk
 from chunkmill.document import Document, Prov, decode
+from chunkmill.errors import UsageError
+
+if TYPE_CHECKING:
+    from docling_core.types.doc import DoclingDocument
 
 
 def check(options: ChunkOptions, spec: TokenizerSpec) -> None:
@@ -20,16 +24,42 @@ class Engine:
         self.options = options
         self.tokenizer = Tokenizer(spec)
         self._packer = Packer(options, self.tokenizer)
+        self._foreign = self._provider = None
+        if options.chunker not in CHUNKERS:
+            if ":" not in options.chunker:
+                names = ", ".join(CHUNKERS)
+                raise UsageError(f"No chunker {options.chunker!r}. Use {names} or module:Class.")
+            from chunkmill.chunk.foreign import ForeignChunker
+
+            self._foreign = ForeignChunker(options, self.tokenizer)
+        elif options.serializer_provider:
+            from chunkmill.chunk.foreign import load_provider
+
+            self._provider = load_provider(options.serializer_provider)
 
     def chunks(self, contents: bytes | str) -> list[dict[str, Any]]:
         document = decode(contents)
-        drafts = self._packer.pack(Walk(document, self.options).sections())
-        return [_row(draft, document) for draft in drafts]
+        if self._foreign:
+            found = self._foreign.drafts(_docling_document(contents), document)
+            return [_row(draft, document) | {"contents": text} for draft, text in found]
+        if self._provider:
+            from chunkmill.chunk.serialized import SerializedWalk
+
+            source = _docling_document(contents)
+            sections = SerializedWalk(document, self.options, source, self._provider).sections()
+        else:
+            sections = Walk(document, self.options).sections()
+        return [_row(draft, document) for draft in self._packer.pack(sections)]
+
+
+def _docling_document(contents: bytes | str) -> "DoclingDocument":
+    from docling_core.types.doc import DoclingDocument
+
+    return DoclingDocument.model_validate_json(contents)
 
 
 def _row(draft: Draft, document: Document) -> dict[str, Any]:
     provenance, pictures = [], []
-    captions: tuple[str, ...] = ()
     locators = document.locators
     at = -1
     for piece in draft.pieces:
@@ -47,7 +77,6 @@ def _row(draft: Draft, document: Document) -> dict[str, Any]:
                 "locator": locator,
             }
             (provenance if cite.end > cite.start else pictures).append(entry)
-        captions += piece.captions
         at += len(piece.text)
     provenance += pictures
     items = list(dict.fromkeys([entry["item"] for entry in provenance]))
@@ -56,7 +85,7 @@ def _row(draft: Draft, document: Document) -> dict[str, Any]:
         "raw_text": draft.text,
         "token_count": draft.tokens,
         "headings": [heading.text for heading in draft.path],
-        "captions": list(dict.fromkeys(captions)),
+        "captions": draft.captions(),
         "doc_items": items,
         "page_numbers": sorted({entry["page"] for entry in provenance} - {None}),
         "has_image": bool(document.pictures) and any("pictures" in ref for ref in items),

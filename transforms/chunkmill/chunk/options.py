@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_TOKENIZER = "sentence-transformers/all-MiniLM-L6-v2"
+CHUNKERS = ("hybrid", "hierarchical", "line", "trivial")
 TableStyle = Literal["markdown", "triplet", "html"]
 
 

@@ -1,6 +1,6 @@
 """Sorting pieces into sections as they come, so that no heading and no picture is lost."""
 
-from chunkmill.chunk.pieces import Cite, Piece, Section, cite_whole
+from chunkmill.chunk.pieces import Cite, Piece, Section, cite_whole, same_path
 from chunkmill.chunk.tables import TABLE_SEP
 from chunkmill.document import Item
 
@@ -63,7 +63,7 @@ class Outline:
                 self.add(Piece("", cites))
             else:
                 self._path, last = path[:-1], self.sections[-1] if self.sections else None
-                if last and len(self._floors) == 1 and _same(last.path, self._path):
+                if last and len(self._floors) == 1 and same_path(last.path, self._path):
                     self._pieces = last.pieces
                 self.add(path[-1])
         self._path, self._pieces = path[:depth], []
@@ -74,10 +74,6 @@ class Outline:
         for picture in self._pictures if self._pieces else ():
             _attach(picture, self._pieces[-1], len(self._pieces[-1].text))
         self._pictures = []
-
-
-def _same(one: tuple[Piece, ...], other: tuple[Piece, ...]) -> bool:
-    return len(one) == len(other) and (not one or one[-1] is other[-1])
 
 
 def _attach(picture: Item, piece: Piece, at: int) -> bool:

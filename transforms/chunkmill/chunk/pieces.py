@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from chunkmill.document import Item, Prov
 
@@ -49,6 +49,13 @@ class Piece(Struct, gc=False):
         wrap = self.opening, self.closing
         return Piece(text, cites, True, 0, sep, *wrap, self.lines, None, self.captions)
 
+    def unwrapped(self) -> "Piece":
+        """The same text, to be cut anywhere with nothing repeated."""
+        cites = [cite.moved(0) for cite in self.cites]
+        if own := [cite for cite in cites if cite.start < cite.end]:
+            own[0].start, own[-1].end = 0, len(self.text)
+        return structs.replace(self, opening="", closing="", rows=None, cites=cites)
+
 
 class Section(Struct, gc=False):
     """Neighbouring pieces under one heading path."""
@@ -65,6 +72,31 @@ class Draft(Struct, gc=False):
     pieces: list[Piece]
     text: str = ""
     tokens: int = 0
+
+    def captions(self) -> list[str]:
+        return list(dict.fromkeys([text for piece in self.pieces for text in piece.captions]))
+
+
+def same_path(one: tuple[Piece, ...], other: tuple[Piece, ...]) -> bool:
+    return len(one) == len(other) and (not one or one[-1] is other[-1])
+
+
+def join(pieces: list[Piece], delim: str = "\n") -> str:
+    if len(pieces) == 1:
+        return pieces[0].text
+    parts = [part for p in pieces for part in (delim if p.sep is None else p.sep, p.text)]
+    return "".join(parts[1:])
+
+
+def elements(pieces: list[Piece]) -> list[list[Piece]]:
+    """Pieces grouped as lists, figures with their captions, and single paragraphs."""
+    groups: list[list[Piece]] = []
+    for piece in pieces:
+        if piece.joined and groups:
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    return groups
 
 
 def cite_whole(item: Item, start: int, end: int, locator: str | None = None) -> list[Cite]:
@@ -94,5 +126,6 @@ def cite_text(item: Item, text: str, at: int = 0) -> list[Cite]:
     return cites
 
 
-def text_piece(item: Item, text: str, marker: str = "") -> Piece:
-    return Piece(marker + text, cite_text(item, text, len(marker)))
+def own_text(item: Item) -> str:
+    """An item's text; for a formula that was not decoded, the characters on the page."""
+    return item.text or (item.orig if item.label == "formula" else "") or ""

@@ -3,26 +3,34 @@
 from collections.abc import Iterator, Sequence
 
 from chunkmill.chunk.cut import cut
+from chunkmill.chunk.meter import Meter
 from chunkmill.chunk.options import ChunkOptions
-from chunkmill.chunk.pieces import Lengths, Piece
+from chunkmill.chunk.pieces import Piece
 from chunkmill.chunk.tables import Rows, Table
 
 _SLOT = "\ue000\ue001"  # stands for a cell's text, to find what a style writes around it
 
 
 class RowCutter:
-    def __init__(self, options: ChunkOptions, lengths: Lengths, gap: int) -> None:
+    def __init__(self, options: ChunkOptions, meter: Meter) -> None:
         self._repeat = options.repeat_table_header
         self._omit = options.omit_header_on_overflow
-        self._lengths = lengths
-        self._gap = gap  # tokens of a line break
+        self._lengths, self._gap = meter.lengths, meter.gap
 
     def measure(self, table: Table) -> int:
         table.sizes = self._lengths(table.lines)
         return self._wrap(table, True) + sum(table.sizes) + self._gap * len(table.sizes)
 
-    def cut(self, rows: Rows, budget: int, first: int) -> Iterator[Piece]:
+    def cut(self, piece: Piece, budget: int, first: int = 0) -> list[Piece]:
         """Parts of at most `budget` tokens. The first keeps to `first` if a row fits in that."""
+        parts = list(self._by_rows(piece.rows, budget, first))
+        for cite in piece.cites:
+            if cite.start == cite.end and parts:  # a picture beside the table
+                part = parts[-1 if cite.start else 0]
+                part.cites.append(cite.moved(len(part.text) - cite.start if cite.start else 0))
+        return parts
+
+    def _by_rows(self, rows: Rows, budget: int, first: int) -> Iterator[Piece]:
         table, at, end, columns = rows
         if columns:
             yield from self._by_columns(table, at, columns, budget)

@@ -1,46 +1,62 @@
 """Tokenizers: resolved once on the driver into a spec, from which any worker loads its own."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any
 
+import msgspec
 
-@dataclass(frozen=True)
-class TokenizerSpec:
-    name: str
-    kind: Literal["tokenizers", "tiktoken", "transformers"]
-    data: bytes = field(repr=False)  # a `tokenizer.json`, or for the other kinds a pickle
-    fingerprint: str
-    max_tokens: int
-    window: int
+from chunkmill.chunk.fast import Fast
+from chunkmill.chunk.spec import TokenizerSpec, resolve
 
+__all__ = ["Tokenizer", "TokenizerSpec", "resolve"]
 
-def resolve(name: str, max_tokens: int | None = None) -> TokenizerSpec:
-    from transformers import AutoTokenizer
-
-    backend = AutoTokenizer.from_pretrained(name).backend_tokenizer
-    backend.no_padding()
-    backend.no_truncation()
-    data = backend.to_str().encode()
-    return TokenizerSpec(
-        name, "tokenizers", data, hashlib.sha256(data).hexdigest(), max_tokens or 256, 256
-    )
+_BATCH = 1024  # texts a call: an `Encoding` takes about a hundred bytes a token
 
 
 class Tokenizer:
     def __init__(self, spec: TokenizerSpec) -> None:
-        import tokenizers
-
         self.spec = spec
-        self._backend = tokenizers.Tokenizer.from_buffer(spec.data)
+        self.backend = _load(spec)  # the authority
+        self._fast = Fast(spec.data, self.backend) if spec.kind == "tokenizers" else None
         self.specials = len(self.encode([""])[0])
+        # Whether texts joined by white space have exactly the tokens that they have apart.
+        self.additive = bool(self._fast and self._fast.additive)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        return [e.ids for e in self._backend.encode_batch_fast(texts)]
+        """The ids that the model receives, special tokens included."""
+        if self.spec.kind == "tokenizers":
+            return [encoding.ids for encoding in self.backend.encode_batch_fast(texts)]
+        if self.spec.kind == "tiktoken":
+            return [self.backend.encode_ordinary(text) for text in texts]
+        return [self.backend.encode(text) for text in texts]
 
     def count(self, texts: Sequence[str]) -> list[int]:
-        return [len(e) for e in self._backend.encode_batch_fast(texts)]
+        """The number of ids that `encode` gives for each text."""
+        specials = self.specials
+        return [length + specials for length in self.lengths(texts)]
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
-        return [n - self.specials for n in self.count(texts)]
+        """Like `count`, without the special tokens that go around a text."""
+        found: list[int] = []
+        for at in range(0, len(texts), _BATCH):
+            batch = texts[at : at + _BATCH]
+            if self._fast:
+                found += self._fast.lengths(batch)
+            else:
+                found += [len(ids) - self.specials for ids in self.encode(batch)]
+        return found
+
+
+def _load(spec: TokenizerSpec) -> Any:
+    if spec.kind == "tokenizers":
+        import tokenizers
+
+        return tokenizers.Tokenizer.from_buffer(spec.data)
+    if spec.kind == "tiktoken":
+        import tiktoken
+
+        pattern, ranks, special = msgspec.msgpack.decode(spec.data)
+        return tiktoken.Encoding(
+            spec.name, pat_str=pattern, mergeable_ranks=ranks, special_tokens=special
+        )
+    return spec.data

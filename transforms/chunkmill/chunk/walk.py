@@ -10,15 +10,15 @@ from chunkmill.chunk import rare
 from chunkmill.chunk.inline import inline_piece
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.chunk.outline import Outline
-from chunkmill.chunk.pieces import Piece, Section, cite_text, cite_whole, text_piece
+from chunkmill.chunk.pieces import Piece, Section, cite_text, cite_whole, own_text
 from chunkmill.chunk.styles import STYLES
 from chunkmill.chunk.tables import Table
 from chunkmill.document import Document, Item, Ref, TableData
 
 LAYERS = frozenset({"body", "notes"})
 LISTS = ("list", "ordered_list")
-_HEADINGS = ("title", "section_header")
-_SPECIAL = frozenset({*_HEADINGS, "list_item", "code", "checkbox_selected", "checkbox_unselected"})
+HEADINGS = ("title", "section_header")
+_SPECIAL = frozenset({*HEADINGS, "list_item", "code", "checkbox_selected", "checkbox_unselected"})
 _BOXES = {"checkbox_selected": "[x] ", "checkbox_unselected": "[ ] "}
 _TICKS = re.compile("`{3,}")
 
@@ -28,18 +28,20 @@ Steps = Iterator[Sequence[Ref]]  # a visit yields the children to walk before it
 def index(document: Document) -> dict[str, Item]:
     kinds = [document.groups, document.texts, document.pictures, document.tables]
     kinds += [document.key_value_items, document.form_items]
-    kinds += [document.field_regions, document.field_items]
+    kinds += [document.field_regions, document.field_items, document.tracks]
     return {item.self_ref: item for item in chain(*kinds)}
 
 
 class Walk:
     layers = LAYERS
 
-    def __init__(self, document: Document, options: ChunkOptions) -> None:
+    def __init__(
+        self, document: Document, options: ChunkOptions, headings_as_text: bool = False
+    ) -> None:
         self._document, self._options = document, options
         self._left = index(document)  # an item leaves when it is read, so none is read twice
-        trivial = options.chunker == "trivial"
-        self._outline = Outline(options.always_emit_headings, headings_as_text=trivial)
+        headings_as_text |= options.chunker == "trivial"
+        self._outline = Outline(options.always_emit_headings, headings_as_text)
         self._depth = 0  # of the lists around the item in hand
         self._number = 0  # of the last item of the list in hand
         self._marker = ""  # of a list item whose text is still to come
@@ -55,8 +57,8 @@ class Walk:
             if ref.cref in self._left
         }
 
-    def sections(self, roots: Sequence[Ref] | None = None) -> list[Section]:
-        self._run(self._document.body.children if roots is None else roots)
+    def sections(self) -> list[Section]:
+        self._run(self._document.body.children)
         self._outline.leave()
         return self._outline.sections
 
@@ -96,8 +98,11 @@ class Walk:
         self._outline.add(piece)
 
     def _text(self, item: Item) -> Piece | None:
-        text = item.text or (item.orig if item.label == "formula" else "") or ""
-        return text_piece(item, text.strip()) if text and not text.isspace() else None
+        text = own_text(item).strip()
+        return Piece(text, cite_text(item, text)) if text else None
+
+    def _inline(self, refs: Sequence[Ref]) -> Piece | None:
+        return inline_piece(refs, self._left, self.layers, self._document.version)
 
     def _visit(self, item: Item) -> Steps:
         label = item.label
@@ -128,7 +133,7 @@ class Walk:
         self._outline.enter()
         first = self._left.get(group.children[0].cref) if group.children else None
         named = group.label == "sheet" and group.content_layer in self.layers
-        if named and group.name and group.name.strip() and first and first.label not in _HEADINGS:
+        if named and group.name and group.name.strip() and first and first.label not in HEADINGS:
             self._outline.heading(Piece(group.name.strip(), []), -1)
         yield group.children
         self._outline.leave()
@@ -138,16 +143,18 @@ class Walk:
         if label == "code":
             piece = self._code(item)
         elif label == "inline":
-            piece = inline_piece(item, self._left, self.layers, self._text)
+            piece = self._inline(item.children)
         else:
             piece = self._text(item)
-            if not piece and label in _HEADINGS and item.children:
-                piece = inline_piece(item, self._left, self.layers, self._text, first_only=True)
+            if not piece and label in HEADINGS and item.children:
+                child = self._left.get(item.children[0].cref)
+                if child and child.label in ("inline", "code", "formula"):
+                    piece = self._inline(item.children[:1])
         if label == "list_item":
             self._number += 1
             self._marker = "  " * min(max(self._depth - 1, 0), 16) + _marker(item, self._number)
         self._marker += _BOXES.get(label, "")
-        if label not in _HEADINGS:
+        if label not in HEADINGS:
             self._add(piece)
         elif piece:
             self._outline.heading(piece, item.level if label == "section_header" else 0)
