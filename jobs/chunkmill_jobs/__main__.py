@@ -1,0 +1,3 @@
+from chunkmill_jobs.cli import main
+
+main()

@@ -1,0 +1,126 @@
+"""The command line. Its flags are made from the option models."""
+
+import argparse
+import os
+import signal
+import sys
+import types
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, NoReturn, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+import chunkmill_jobs
+from chunkmill.chunk.options import ChunkOptions
+from chunkmill.convert.options import ConvertOptions
+from chunkmill.errors import UsageError
+from chunkmill_jobs import options
+from chunkmill_jobs.errors import JobError
+
+
+class Command(NamedTuple):
+    """Runs the function of its name in `chunkmill_jobs`, and prints what that returns."""
+
+    help: str
+    model: type[BaseModel]
+    positionals: tuple[str, ...] = ("output",)
+
+
+_BOTH = ("input", "output")
+COMMANDS = {
+    "run": Command("convert and chunk; a rerun resumes or updates", options.JobOptions, _BOTH),
+    "convert": Command("write documents/ and failures/ only", options.JobOptions, _BOTH),
+    "chunk": Command(
+        "chunk an earlier output or a docling2parquet folder", options.JobOptions, _BOTH
+    ),
+    "verify": Command("check an output", options.OutputOptions),
+}
+_GROUPS = {"chunking": ChunkOptions, "conversion": ConvertOptions}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def _add_flag(group: Any, name: str, field: FieldInfo) -> None:
+    kind: Any = field.annotation
+    if isinstance(kind, types.UnionType) or type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    names = [name, *(alias for alias, target in options.ALIASES.items() if target == name)]
+    flags = [f"--{each.replace('_', '-')}" for each in names]
+    shown = field.default not in (None, "", [], {}, False) or field.default is True
+    text = f"{field.description} (default: {field.default})" if shown else field.description or ""
+    how: dict[str, Any] = {"metavar": "N" if kind in (int, float) else "TEXT"}
+    if kind is bool:
+        how = {"action": argparse.BooleanOptionalAction if field.default else "store_true"}
+    elif get_origin(kind) is Literal:
+        how = {"choices": get_args(kind)}
+    elif get_origin(kind) is list:
+        how["action"] = "append"
+    group.add_argument(*flags, help=text.replace("%", "%%"), **how)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="chunkmill", description="Documents in, Parquet chunks out.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        usage = f"chunkmill {name} {' '.join(command.positionals).upper()} [options]"
+        sub = commands.add_parser(
+            name,
+            prog=f"chunkmill {name}",
+            usage=usage,
+            help=command.help,
+            description=command.help,
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
+        fields = dict(command.model.model_fields)
+        for key in command.positionals:
+            sub.add_argument(key, nargs="?", metavar=key.upper(), help=fields.pop(key).description)
+        sub.add_argument("--config", metavar="FILE", help="a YAML job file; flags override it")
+        groups = {title: sub.add_argument_group(title) for title in _GROUPS}
+        for key, field in fields.items():
+            title = next(
+                (title for title, model in _GROUPS.items() if key in model.model_fields), ""
+            )
+            if name != "convert" or title != "chunking":
+                _add_flag(groups.get(title, sub), key, field)
+    return parser
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    parser = build_parser()
+    try:
+        given = vars(parser.parse_args(arguments))
+        name = given.pop("command")
+        if given.pop("version"):
+            from importlib.metadata import version
+
+            print(version("chunkmill"))
+            return 0
+        if not name:
+            parser.print_help()
+            return 2
+        for key in given.keys() & {"input_options", "output_options"}:
+            given[key] = options.parse_yaml(given[key], f"--{key.replace('_', '-')}")
+        result = getattr(chunkmill_jobs, name)(**given)
+        print(result)
+        return getattr(result, "exit_status", 0)
+    except UsageError as error:
+        status, message = 2, str(error)
+    except JobError as error:
+        status, message = 1, f"{str(error).rstrip('.')}. Finished shards are kept: a rerun resumes."
+    except KeyboardInterrupt:
+        status, message = 1, "Stopped. Finished shards are kept: a rerun resumes."
+    print(f"chunkmill: {message}", file=sys.stderr)
+    return status
+
+
+def main() -> NoReturn:
+    sys.path.append(os.getcwd())  # for module:Class
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(execute(sys.argv[1:]))

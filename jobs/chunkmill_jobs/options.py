@@ -1,0 +1,120 @@
+"""The typed model behind the flags, the job file and the Python API."""
+
+import difflib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from chunkmill.chunk.options import ChunkOptions
+from chunkmill.convert.options import ConvertOptions
+from chunkmill.errors import UsageError
+
+ALIASES = {
+    "chunks_type": "chunker",
+    "chunks_tokenizer": "tokenizer",
+    "chunks_max_tokens": "max_tokens",
+}
+
+
+class OutputOptions(BaseModel):
+    """What every command takes."""
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    output: str = Field(description="the output folder or URL")
+    output_options: dict[str, Any] = Field(
+        {}, repr=False, description="fsspec storage options of the output, as JSON or YAML"
+    )
+    store_timeout: float = Field(60, gt=0, description="seconds to retry a failing store")
+
+    @classmethod
+    def load(cls, config: str | Path | None = None, **given: Any) -> Self:
+        """The options in the job file `config`, overridden by those `given`."""
+        values = {}
+        for source in (_read_job_file(config) if config else {}, given):
+            for key, value in source.items():
+                name = str(key).replace("-", "_")
+                values[ALIASES.get(name, name)] = str(value) if isinstance(value, Path) else value
+        # One job file serves every command: what belongs to another command is passed over.
+        for name in JobOptions.model_fields.keys() - cls.model_fields.keys() - given.keys():
+            values.pop(name, None)
+        values = {k: v for k, v in values.items() if v is not None or k not in ("input", "output")}
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise UsageError(cls._explain(error)) from None
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> str:
+        fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        name = str(fault["loc"][0]) if fault["loc"] else "options"
+        if fault["type"] == "missing":
+            return f"No {name} given. Name it on the command line or in the job file."
+        if fault["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(name, cls.model_fields, 1)
+            return f"Unknown option {name!r}." + (f" Did you mean {close[0]!r}?" if close else "")
+        return f"Wrong value for {name}: {fault['msg']}."
+
+    def subset(self, model: type[BaseModel]) -> dict[str, Any]:
+        """The values of another model's fields."""
+        return {name: getattr(self, name) for name in model.model_fields}
+
+
+class PoolOptions(OutputOptions):
+    """What every command that runs on Ray takes."""
+
+    ray_address: str | None = Field(
+        None, description="the cluster to use (default: the one it runs in, else a local Ray)"
+    )
+    workers: int | None = Field(None, gt=0, description="most actors (default: one a CPU)")
+    gpus: int = Field(0, ge=0, description="GPU actors that run the model")
+    force: bool = Field(False, description="accept changed settings, or a mass removal")
+    dry_run: bool = Field(False, description="say what a run would do, and change nothing")
+    quiet: bool = Field(False, description="show no progress")
+
+
+class JobOptions(ChunkOptions, ConvertOptions, PoolOptions):
+    """What `run`, `convert` and `chunk` take."""
+
+    input: str = Field(description="a folder, prefix, file or glob; any fsspec URL")
+    input_options: dict[str, Any] = Field(
+        {}, repr=False, description="fsspec storage options of the input, as JSON or YAML"
+    )
+    tokens: bool = Field(False, description="also write the token ids, to tokens/")
+    retry_failed: bool = Field(False, description="try every failed file again")
+    max_failure_rate: float = Field(
+        0.1, ge=0, le=1, description="exit with 3 if a larger share of the documents failed"
+    )
+    timeout: float = Field(120, gt=0, description="seconds for a document, plus 2 for each MB")
+    page_timeout: float | None = Field(
+        None, ge=0, description="further seconds for each page (default: 10; 600 with models)"
+    )
+    max_memory_mb: int | None = Field(
+        None, gt=0, description="memory for a document (default: 4096; 16384 with models)"
+    )
+
+    @property
+    def uses_models(self) -> bool:
+        return self.pdf != "fast" or bool(self.redact_names)
+
+
+def parse_yaml(text: str | bytes, what: str) -> dict[str, Any]:
+    import yaml
+
+    try:
+        values = yaml.safe_load(text) or {}
+    except yaml.YAMLError as error:  # its own text quotes the line, which may hold a key
+        mark = getattr(error, "problem_mark", None)
+        where = f" on line {mark.line + 1}" if mark else ""
+        raise UsageError(f"{what} is not valid YAML{where}.") from None
+    if not isinstance(values, dict):
+        raise UsageError(f"{what} must be a mapping of names to values.")
+    return values
+
+
+def _read_job_file(path: str | Path) -> dict[str, Any]:
+    try:
+        return parse_yaml(Path(path).read_bytes(), f"The job file {path}")
+    except OSError as error:
+        raise UsageError(f"Cannot read the job file {path}: {error.strerror}.") from None

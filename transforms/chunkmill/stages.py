@@ -1,0 +1,90 @@
+"""`Convert` and `Chunk`: Arrow in, Arrow out, for `Dataset.map_batches`."""
+
+import posixpath
+import time
+from collections.abc import Callable
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
+
+from chunkmill.chunk.engine import Engine
+from chunkmill.chunk.options import ChunkOptions
+from chunkmill.chunk.tokenizer import TokenizerSpec, resolve
+from chunkmill.convert import archive, route
+from chunkmill.convert.options import ConvertOptions
+from chunkmill.errors import DocumentError
+from chunkmill.rows import SOURCE_COLUMNS, Row, chunk_rows, document_row, failure_row
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Convert:
+    """Files (`path`, `bytes`) to rows of `documents/`. Takes the fields of `ConvertOptions`.
+
+    A file that cannot be read gives a row whose `status` is `failed`, with `stage`, `reason` and
+    `message`. `source_path` is `path` without the prefix `root`.
+    """
+
+    def __init__(self, *, root: str = "", **options: Any) -> None:
+        self.root = root and root.rstrip("/") + "/"
+        self.options = ConvertOptions(**options)
+
+    def __call__(self, batch: "pa.Table") -> "pa.Table":
+        import pyarrow as pa
+
+        from chunkmill.schemas import CONVERTED
+
+        route.check(self.options)
+        rows = []
+        for file in pa.table(batch).select(["path", "bytes"]).to_pylist():
+            found: Any = [(file["path"], file["bytes"])]
+            if archive.is_archive(file["path"]):
+                found = archive.members(file["path"], BytesIO(file["bytes"]), self.options)
+            for uri, data in found:
+                path = uri.removeprefix(self.root)
+                if isinstance(data, DocumentError):
+                    rows.append(failure_row(path, uri, "read", data))
+                    continue
+                try:
+                    rows.append(self.document(path, uri, data))
+                except DocumentError as error:
+                    rows.append(failure_row(path, uri, "convert", error))
+        return pa.Table.from_pylist(rows, CONVERTED)
+
+    def document(
+        self,
+        path: str,
+        uri: str,
+        data: bytes,
+        read_as: str = "",
+        on_pages: Callable[[int], None] | None = None,
+    ) -> Row:
+        """One file's row, or `DocumentError`. `read_as` is an extension that overrides its own."""
+        started = time.perf_counter()
+        converted = route.convert(posixpath.basename(path) + read_as, data, self.options, on_pages)
+        return document_row(path, uri, data, converted, time.perf_counter() - started)
+
+
+class Chunk:
+    """Rows of `documents/` to rows of `chunks/`. Takes the fields of `ChunkOptions`.
+
+    Rows without `contents`, which are `Convert`'s failures, give no chunks. Pass a `spec` from
+    `resolve` to look the tokenizer up once on the driver, and not in every actor.
+    """
+
+    def __init__(self, *, spec: TokenizerSpec | None = None, **options: Any) -> None:
+        settings = ChunkOptions(**options)
+        self.engine = Engine(settings, spec or resolve(settings.tokenizer, settings.max_tokens))
+
+    def __call__(self, batch: "pa.Table") -> "pa.Table":
+        import pyarrow as pa
+
+        from chunkmill.schemas import CHUNKS
+
+        documents = pa.table(batch).select(["document_id", "contents", *SOURCE_COLUMNS]).to_pylist()
+        rows = [row for each in documents if each["contents"] for row in self.document(each)]
+        return pa.Table.from_pylist(rows, CHUNKS)
+
+    def document(self, row: Row) -> list[Row]:
+        """One document's rows."""
+        return chunk_rows(row, self.engine.chunks(row["contents"]))
