@@ -77,13 +77,13 @@ TEXT = {
     "stock:uspto": rf"{PROLOG}<!DOCTYPE\s+(?:us-patent-|patent-application-publication|PATDOC)",
     "stock:aps": r"(?:HHHHHT.*?\n)?PATN *\n",
     "stock:doclang": rf"{PROLOG}<doclang\b",
-    "stock:docling_json": r'\s*\{.*"(?:schema_name"\s*:\s*"DoclingDocument|\$ref"\s*:\s*"#/(?:body|texts/))',
+    "stock:docling_json": r'\s*\{.*"(?:schema_name|self_ref)"\s*:\s*"(?:DoclingDocument|#/body)"',
     "legacy:xls": rf"{PROLOG}<(?:\w+:)?Workbook\b[^>]*office:spreadsheet",
     "legacy:doc": rf"{PROLOG}<w:wordDocument\b",
     "subtitles": r"WEBVTT\s",
     "stock:calendar": r"\s*BEGIN:VCALENDAR\n",
     "stock:latex": r"(?:\s|%[^\n]*)*+\\document(?:class|style)\b",
-    "mail": r"(?i)(?=(?:[^\n]+\n)*?mime-version:)(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*){2}",
+    "mail": r"(?i)(?:[\w-]+:[^\n]*\n|[ \t][^\n]*\n)*?mime-version:",
 }
 HEAD = 16_384
 
@@ -163,6 +163,6 @@ def _by_text(data: bytes, extension: str, named: str | None) -> str | None:
         r"(?i)\s*<(?:table|div|meta|style)", head
     ):
         return "html"
-    if extension == "xls" or (extension in ("", "xlsx") and is_delimited(head)):
+    if extension in ("", "xls", "xlsx") and is_delimited(head):
         return "delimited"
-    return "text" if extension in ("", "doc") else named
+    return "text" if extension in ("", "doc", "xls") else named

@@ -127,13 +127,14 @@ def _table_start(block: list[Row], corners: Corners) -> int:
     width = max(len(row.columns) for row in sample)
     left = min(row.columns[0] for row in sample)
     # Lines such as "Exported:, 3 May" above a full row of names.
-    for offset, row in enumerate(sample[:-1]):
-        if len(row.columns) == width and "number" not in row.values().values():
-            start += offset
-        keyed = row.columns[:2] == (left, left + 1) and (row.number, left + 1) not in corners
-        if not (keyed and len(row.columns) == 2 and (width > 3 or row.texts[0].endswith(":"))):
+    for offset, row in enumerate(sample[:-1] if width > 2 else ()):
+        if len(row.columns) > 2:
+            if len(row.columns) >= width - 1 and "number" not in row.values().values():
+                start += offset
             break
-        if width == 2:
+        labelled = width > 3 or len(row.columns) == 1 or row.texts[0].endswith(":")
+        grouping = len(row.columns) == 2 and (row.number, row.columns[1]) in corners
+        if not labelled or grouping or row.columns[0] != left:
             break
     if start and len((last := block[start - 1]).columns) == 1 and last.columns[0] > left:
         # One name over the right-hand columns belongs to the header.

@@ -25,7 +25,7 @@ def _read(extension: str, data: bytes, out: Builder) -> None:
     except (RuntimeError, subprocess.CalledProcessError):
         raise DocumentError(
             "corrupt",
-            f"LibreOffice cannot open the file: it is damaged or has a password. Save as .{modern}.",
+            f"LibreOffice cannot open it: it is damaged or has a password. Save as .{modern}.",
         ) from None
     importlib.import_module(f"chunkmill.convert.office.{modern}").read(saved.getvalue(), out)
 

@@ -3,6 +3,7 @@
 import email
 import email.policy
 from collections.abc import Iterator
+from contextlib import suppress
 from email.message import EmailMessage
 from typing import Any
 
@@ -17,7 +18,8 @@ FIELDS = ("From", "To", "Cc", "Date")
 def read(data: bytes, out: Builder) -> None:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     message = email.message_from_bytes(data, policy=email.policy.default)
-    saved_page = message.get_content_type() == "multipart/related" and not message["To"]
+    addressed = message["To"] or "@" in (message["From"] or "")
+    saved_page = message.get_content_type() == "multipart/related" and not addressed
     if saved_page and (page := message.get_body(("html",))):
         add_page(_text(page), out)
     else:
@@ -25,7 +27,7 @@ def read(data: bytes, out: Builder) -> None:
 
 
 def outlook(data: bytes, out: Builder) -> None:
-    """Docling turns Outlook's own format into a MIME message."""
+    """Docling turns Outlook's own format into a MIME message, with empty attachments."""
     from chunkmill.convert.stock import open_backend
 
     backend = open_backend("email", "email_backend.EmailDocumentBackend", data, out)
@@ -41,7 +43,7 @@ def _add_message(message: EmailMessage, level: int, out: Builder) -> None:
         kind, name = part.get_content_type(), part.get_filename()
         if kind == "message/rfc822" and part.is_multipart():  # a forwarded message
             _add_message(part.get_payload(0), level + 1, out)
-        elif kind in ("text/plain", "text/html"):
+        elif kind in ("text/plain", "text/html") and (part.get_payload() or not name):
             if name:
                 out.heading(name, level + 1)
             if kind == "text/plain":
@@ -70,4 +72,7 @@ def _parts(part: Any) -> Iterator[Any]:
 
 
 def _text(part: Any) -> str:
-    return to_text(part.get_payload(decode=True), part.get_content_charset())
+    if part.get_content_charset("us-ascii") != "us-ascii":  # mailers' default, often untrue
+        with suppress(LookupError):
+            return part.get_content().replace("\r\n", "\n")
+    return to_text(part.get_payload(decode=True))

@@ -10,8 +10,9 @@ from selectolax.lexbor import LexborNode
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.decoding import to_text
 from chunkmill.convert.html.blocks import BlockWriter
-from chunkmill.convert.html.inline import simplify
+from chunkmill.convert.html.inline import spell_out
 from chunkmill.convert.html.parse import END_OPTIONAL, VOID, parse
+from chunkmill.convert.html.unseen import drop_unseen
 
 SYNTAX = (
     Options.ENABLE_TABLES
@@ -22,22 +23,29 @@ SYNTAX = (
 )
 # YAML or TOML. Text between two rules is front matter only if it starts with a key.
 FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*+[\w\"'-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+    r"\s*(---|\+\+\+)[ \t]*\n"
+    r"((?:#.*\n|\n)*+[\w\"'-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 FIELD_LINE = re.compile(r"[\w\"'. -]+[:=].*|[\s#\[\]{}-].*|")
 TITLE = re.compile(r"^title ?[:=] *([\"']?)(?![>|])(.+?)\1 *$", re.MULTILINE | re.IGNORECASE)
 START_TAG = re.compile(r"<([a-zA-Z][\w-]*+)(?![^<>]*/>)")
 END_TAG = re.compile(r"</([\w-]+)")
 MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
+FOOTNOTE = re.compile(r'<sup class="footnote-definition-label">(\d+)</sup>\s*<p>')
 EXPLICIT_ID = re.compile(r"\s*\{#([\w:.-]+)\}\s*$")
 
 
 def read(data: bytes, out: Builder) -> None:
     text, title = _split_front_matter(to_text(data))
     markup = _escape_lone_tags(pyromark.html(text, options=SYNTAX))
-    body = parse(f"<!doctype html><body>{markup}", out).body
+    if "[^" in text:
+        markup = FOOTNOTE.sub(r"<p>^\1 ", markup)
+    page = parse(f"<!doctype html><body>{markup}", out)
+    body = page.body
     assert body
-    simplify(body)
+    if "<" in text:
+        drop_unseen(page, body)
+    spell_out(body)
     _name_headings(body)
     for formula in body.css("span.math") if "$" in text else ():
         mark = "$$" if "display" in (formula.attributes["class"] or "") else "$"

@@ -3,9 +3,12 @@
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.decoding import to_text
 from chunkmill.convert.html.blocks import BlockWriter
-from chunkmill.convert.html.inline import plain_text, simplify, tidy
+from chunkmill.convert.html.inline import plain_text, spell_out, tidy
 from chunkmill.convert.html.navigation import drop_navigation
 from chunkmill.convert.html.parse import parse
+from chunkmill.convert.html.unseen import drop_unseen
+
+MUCH_TEXT = 1000  # characters
 
 
 def read(data: bytes, out: Builder) -> None:
@@ -21,8 +24,14 @@ def add_page(markup: str, out: Builder, part: str | None = None) -> None:
     if not (body := page.body):
         return
     title = tidy(node.text()) if (node := page.css_first("title:not(svg title)")) else ""
-    simplify(body)
+    hidden = drop_unseen(page, body)
+    spell_out(body)
     drop_navigation(body)
+    if hidden > MUCH_TEXT and hidden > 2 * len(body.text(strip=True)):
+        out.warnings.append(
+            "Most of the page's text is hidden and was left out. If scripts show it, save the page"
+            " from a browser."
+        )
     if title and part is None and not body.css_first("h1") and body.text().strip():
         first = body.css_first("h2, h3, h4, h5, h6")
         if not first or plain_text(first) != title:

@@ -65,12 +65,15 @@ class BlockWriter:
             elif tag == "img":
                 self.images.append(tidy(node.attributes.get("alt") or ""))
                 add(f" {self.images[-1]} ")
-            elif (child := node.first_child) is not None:
-                resume.append(node.next)
-                node = child
-                continue
-            elif tag in ("a", "span") and not self.anchor:
-                self.anchor = _anchor(node)
+            else:
+                child = node.first_child
+                if child is None or child.tag in HEADINGS:
+                    # <a name> marks a place on purpose; an id may be a mere alias.
+                    self.anchor = node.attributes.get("name") or self.anchor or node.id or ""
+                if child is not None:
+                    resume.append(node.next)
+                    node = child
+                    continue
             node = node.next
         self._flush()
 
@@ -131,11 +134,9 @@ class BlockWriter:
             self.write(node)
             return
         inner = None if node.id else node.css_first("a[name], [id]")
-        anchor = node.id or self.anchor or (inner and _anchor(inner))
-        if inner and inner.tag == "a" and inner.attributes.get("href"):  # a permalink
-            anchor = _anchor(inner)
+        anchor = _anchor(inner or node) or self.anchor
         if text := plain_text(node).replace("\n", " "):
-            self.out.locator = self._locator(anchor or "")
+            self.out.locator = self._locator(anchor)
             self.out.heading(text, int(str(node.tag)[1]) - 1, self._holder())
             self.headings += 1
             self.anchor = ""

@@ -1,57 +1,27 @@
-"""Reduce a tree to what a reader sees, and an element to its text."""
-
-import re
+"""An element's text, as one reads it."""
 
 from selectolax.lexbor import LexborNode
 
-from chunkmill.convert.html.parse import BLOCKS, names
+from chunkmill.convert.html.parse import BLOCKS
+from chunkmill.convert.html.unseen import inner_first
 
 BREAK = "\0"  # a line break that outlives the collapsing of white space; parsed text has none
-UNSEEN = names(
-    "audio canvas datalist desc iframe noembed noframes rp script style template title video"
-)
-UNSEEN_CLASSES = names("katex-html mw-editsection screen-reader-text sr-only visually-hidden")
-HIDING_STYLE = re.compile(
-    r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE
-)
 PERMALINKS = {"¶", "#", "§", "🔗", "\uf0c1"}
-CANDIDATES = ", ".join(
-    [
-        *sorted(UNSEEN),
-        "br, sup, rt, math, input, button, label, text",
-        '[hidden], [style*="none" i], [style*="hidden" i], a[href^="#"]',
-        f":is(span, div):is({', '.join(f'.{name}' for name in sorted(UNSEEN_CLASSES))})",
-    ]
-)
 
 
-def simplify(body: LexborNode) -> None:
-    """Remove what is not shown, and turn inline elements that mean more than their text to text."""
-    # Inner elements first. One that fits several selectors is listed once for each.
-    for node in reversed({node.mem_id: node for node in body.css(CANDIDATES)}.values()):
-        tag = node.tag
-        if tag in UNSEEN or (tag != "body" and _is_hidden(node)):
-            node.decompose(recursive=False)
-        elif (text := _as_text(node)) is not None:
+def spell_out(body: LexborNode) -> None:
+    """Turn the inline elements that mean more than their text into text."""
+    for node in inner_first(body, 'br, sup, rt, math, input, button, label, text, a[href^="#"]'):
+        if (text := _as_text(node)) is not None:
             node.insert_before(text)
             node.decompose(recursive=False)
 
 
-def _is_hidden(node: LexborNode) -> bool:
-    attributes = node.attributes
-    if not attributes or attributes.get("role") == "tabpanel":  # a tab is one click away
-        return False
-    return bool(
-        attributes.get("hidden", "until-found") != "until-found"
-        or HIDING_STYLE.search(attributes.get("style") or "")
-        or not UNSEEN_CLASSES.isdisjoint((attributes.get("class") or "").split())
-    )
-
-
 def _as_text(node: LexborNode) -> str | None:
     match node.tag:
-        case "a":
-            return "" if node.text().strip() in PERMALINKS and not node.id else None
+        case "a" if node.text().strip() in PERMALINKS:
+            for child in list(node.iter(include_text=True)):  # its id may be the heading's anchor
+                child.decompose(recursive=False)
         case "br":
             return BREAK
         case "sup":

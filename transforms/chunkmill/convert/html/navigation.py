@@ -1,6 +1,7 @@
 """Leave out a site's navigation. Where in doubt, text stays."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
@@ -10,20 +11,21 @@ MAIN = 'main, [role="main"]'
 NAVIGATION = re.compile(
     r"(?:^| )(?:(?:site|main|top|side|global|page|mobile)[-_]?)?"
     r"(?:nav(?:igation|bar|header|footer|box)?|breadcrumbs?|pagination|skip[-_]?link)(?: |$)"
+    r"|(?:dropdown|picker|catlinks)(?: |$)"
 )
 FRAME = re.compile(r"(?:^|[ _-])(?:header|footer|banner|contentinfo|masthead)(?: |$)")
-SIDE = re.compile(r"(?:^| )(?:aside|complementary|search|toc)(?: |$)|sidebar|menu|nav\b")
+SIDE = re.compile(r"(?:^| )(?:aside|complementary|search)(?: |$)|sidebar|menu|nav\b")
 BOXES = "nav, header, footer, aside, :is(div, ul, ol, table, section):is([class], [id], [role])"
+MENU = 5  # links from which a box without a telling name may be a menu
 LABELS = 400  # characters outside links that navigation may have
 
 
 def drop_navigation(body: LexborNode) -> None:
-    suspects = [(node, kind) for node in body.css(BOXES) if (kind := _kind(node))]
-    if not suspects:
-        return
     mains = [main for main in body.css(MAIN) if main.text().strip()]
     content = {node.mem_id for node in mains or body.css("article")}
     title = next(filter(None, (main.css_first("h1") for main in mains)), body.css_first("h1"))
+    suspects = [(node, SIDE) for node in _links_above(next(iter(mains), title))]
+    suspects += [(node, kind) for node in body.css(BOXES) if (kind := _kind(node))]
     needed = {parent for node in (*mains, title) if node for parent in _lineage(node)}
     doomed: dict[int, LexborNode] = {}
     for node, kind in suspects:
@@ -34,11 +36,28 @@ def drop_navigation(body: LexborNode) -> None:
         if (kind is NAVIGATION or not inside) and _is_navigation(node, kind, bool(mains)):
             doomed[node.mem_id] = node
     # A page of nothing but links, such as a table of contents, is its own content.
-    if doomed and sum(len(node.text(strip=True)) for node in doomed.values()) < len(
-        body.text(strip=True)
-    ):
-        for node in doomed.values():
+    outer = [node for node in doomed.values() if doomed.keys().isdisjoint(_lineage(node.parent))]
+    if outer and sum(map(_length, outer)) < _length(body):
+        for node in outer:
             node.decompose(recursive=False)
+
+
+def _links_above(start: LexborNode | None) -> Iterator[LexborNode]:
+    """The lists of links, whatever their names, and skip links that come before the content."""
+    while start and start.tag != "body":
+        node = start.prev
+        while node:
+            skips = node.tag == "a" and (node.attributes.get("href") or "").startswith("#")
+            if skips or (
+                node.is_element_node and len(node.css('a[href]:not([href^="#"])')) >= MENU
+            ):
+                yield node
+            node = node.prev
+        start = start.parent
+
+
+def _length(node: LexborNode) -> int:
+    return len(node.text(strip=True))
 
 
 def _kind(node: LexborNode) -> re.Pattern[str] | None:
@@ -54,8 +73,8 @@ def _kind_of(words: str) -> re.Pattern[str] | None:
 
 
 def _is_navigation(node: LexborNode, kind: re.Pattern[str], page_has_main: bool) -> bool:
-    linked = sum(len(link.text(strip=True)) for link in node.css("a[href]"))
-    unlinked = len(node.text(strip=True)) - linked
+    linked = sum(map(_length, node.css("a[href]")))
+    unlinked = _length(node) - linked
     if kind is NAVIGATION:
         declared = node.tag == "nav" or node.attributes.get("role") == "navigation"
         return unlinked < linked or (unlinked < LABELS and (declared or bool(node.css_first("a"))))

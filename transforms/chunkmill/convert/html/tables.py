@@ -61,9 +61,9 @@ def table_cells(rows: Rows, out: Builder) -> list[Cell]:
             if text:
                 cells.append(cell(text, top, left, down, across, header=in_header))
             taken_until[left : left + across] = [top + down] * across
-            left += across
-            if across > 1:
+            if down > 1 or across > 1:
                 out.require(left * len(rows), "max_cells", "table cells")
+            left += across
     _trim_spans(cells)
     return cells
 

@@ -17,6 +17,8 @@ from chunkmill.errors import DocumentError
 INCLUDES = re.compile(
     r"^include::([^\[\n]+)\[|^[^%\n]*\\(?:input|include|subfile)\{([^}\n]+)\}", re.MULTILINE
 )
+# The backend joins these to what follows: "SmithJ".
+NAME_PARTS = re.compile(rb"</(?:surname|given-names|name|string-name|institution-id)>(?=<[^/])")
 
 
 def open_backend(kind: str, backend: str, data: bytes, out: Builder) -> Any:
@@ -41,7 +43,7 @@ def open_backend(kind: str, backend: str, data: bytes, out: Builder) -> Any:
 def _read(kind: str, backend: str, data: bytes, out: Builder, source: Iterable[str] = ()) -> bytes:
     """Convert, and add those passages of `source` that the backend left out."""
     from docling.exceptions import DocumentLoadError
-    from docling_core.types.doc import ContentLayer
+    from docling_core.types.doc import ContentLayer, GroupLabel
 
     try:
         document = open_backend(kind, backend, data, out).convert()
@@ -51,6 +53,9 @@ def _read(kind: str, backend: str, data: bytes, out: Builder, source: Iterable[s
         running = item.label in ("page_header", "page_footer")
         if item.content_layer in ("furniture", "notes") and not running:
             item.content_layer = ContentLayer.BODY
+    for group in document.groups:  # a sheet's name becomes its heading
+        if group.name.startswith("sheet: "):
+            group.label, group.name = GroupLabel.SHEET, group.name.removeprefix("sheet: ")
     restore(document, source)
     return _dump(document)
 
@@ -67,6 +72,7 @@ def docling_json(data: bytes, out: Builder) -> bytes:
 
 
 def jats(data: bytes, out: Builder) -> bytes:
+    data = NAME_PARTS.sub(rb"\g<0> ", data)
     source = passages.of_xml(data, out)
     return _read("xml_jats", "xml.jats_backend.JatsDocumentBackend", data, out, source)
 

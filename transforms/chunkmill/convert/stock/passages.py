@@ -72,8 +72,9 @@ def _text(element: Any) -> str:
 def unfold_aps(text: str) -> str:
     """Put each field on one line, and name paragraphs and tables as the backend knows them."""
     text = re.sub(r"\n[ \t]+|\n(?=\n)", " ", text[text.index("PATN") :])
+    text = re.sub(r"(?m)^(?:PARN|GOVT) *$", "BSUM", text)
     front, mark, rest = re.split(r"(?m)^(BSUM|DRWD|DETD|\Z)", text, maxsplit=1)
-    return front + mark + re.sub(r"(?m)^(?:PA[L0-9]|TBL|EQU) ", "PAR ", rest)
+    return front + mark + re.sub(r"(?m)^(?:PA[L0-9]|TBL\d?|EQU\d?) +", "PAR  ", rest)
 
 
 def of_aps(text: str) -> list[str]:
@@ -85,7 +86,7 @@ def of_aps(text: str) -> list[str]:
 def of_asciidoc(text: str) -> list[str]:
     text = re.sub(r"(?ms)^////.*?^////", "", text)
     text = re.sub(r"(?m)^(?://|:[\w!-]+:|\[.*\]$|\w+::\S*\[).*|\w+:\S*(?=\[)", "", text)
-    return [line.strip() for line in text.split("\n")]
+    return [passage.strip() for passage in re.split(r"\n|\S*\|", text)]
 
 
 def of_latex(text: str) -> list[str]:
