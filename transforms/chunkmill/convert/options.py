@@ -20,6 +20,7 @@ class ConvertOptions(BaseModel):
 
     max_file_mb: int = Field(1024, gt=0, description="limit on a file's size")
     max_pages: int = Field(20_000, gt=0, description="limit on a document's pages")
+    max_megapixels: int = Field(150, gt=0, description="limit on an image's size")
     max_cells: int = Field(5_000_000, gt=0, description="limit on a document's table cells")
     max_depth: int = Field(200, gt=0, description="limit on the nesting of a document's elements")
     max_unpacked_mb: int = Field(

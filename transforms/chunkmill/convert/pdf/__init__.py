@@ -1,38 +1,91 @@
-"""The fast PDF route."""
+"""The fast PDF route: pdfium's text layer, OCR where a page has none, and our layout analysis."""
 
+from contextlib import closing
+
+import numpy as np
 import pypdfium2 as pdfium
-from liteparse import LiteParse
 
-from chunkmill.convert.builder import Builder, grid_cells
-from chunkmill.document import Box, Prov
+from chunkmill.convert.builder import Builder
+from chunkmill.convert.pdf import items, source
+from chunkmill.convert.pdf.page import Line, Page, Rect, Span, turn, turned_size
 from chunkmill.errors import DocumentError
+
+_OCR_DPI = {"auto": 200, "tesseract": 300}
 
 
 def read(data: bytes, out: Builder) -> bytes | None:
-    try:
-        with pdfium.PdfDocument(data) as pdf:
-            count = len(pdf)
-    except pdfium.PdfiumError as error:
-        if error.err_code == pdfium.raw.FPDF_ERR_PASSWORD:
-            raise DocumentError("encrypted", "This PDF needs a password.") from None
-        raise DocumentError("corrupt", "This PDF is damaged or cut short.") from None
-    out.expect_pages(count)
-    parser = LiteParse(
-        ocr_enabled=False, quiet=True, extract_blocks=True, extract_links=False, max_pages=count
-    )
-    for page in parser.parse(data).pages:
-        out.page(page.page_num, page.width, page.height)
-        for block in page.blocks or ():
-            if not (at := block.bbox):
-                continue
-            text = block.text or "\n".join(block.lines or ())
-            box = Box(at.x, at.y, at.x + at.width, at.y + at.height)
-            prov = [Prov(page.page_num, box, (0, len(text)))]
-            if block.kind == "table":
-                rows = [block.header or [], *(block.rows or ())]
-                out.table(grid_cells([cell.text for cell in row] for row in rows if row), prov=prov)
-            elif block.kind == "heading":
-                out.heading(text, block.level or 1, prov=prov)
-            elif text:
-                out.text(text, prov=prov)
+    with source.open_pdf(data, out.options) as pdf:
+        out.expect_pages(len(pdf))
+        if out.options.pdf != "fast":
+            from chunkmill.convert import models
+
+            return models.read(pdf, data, out)
+        pages = [_page(pdf, index, out) for index in range(len(pdf))]
+        outline = list(source.outline(pdf))
+        out.warnings += source.omissions(pdf, data)
+    if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
+        blank = ", ".join(str(page.number) for page in pages if not page.lines)
+        message = f"The file is cut short{f', with no text on page {blank}' * bool(blank)}."
+        if not any(page.lines for page in pages):
+            raise DocumentError("corrupt", f"{message} Copy or export it again.")
+        out.warnings.append(f"{message} Copy or export it again.")
+    items.write(pages, outline, out)
     return None
+
+
+def _page(pdf: pdfium.PdfDocument, index: int, out: Builder) -> Page:
+    number = index + 1
+    try:
+        with closing(source.load(pdf, index)) as shown:
+            page, garbled = source.extract(shown, number)
+            if not garbled and not _is_scan(page, shown):
+                return page
+            if garbled:
+                page.lines, page.asides = [], []
+            if out.options.ocr != "off":
+                return _recognised(page, shown, out, garbled)
+    except pdfium.PdfiumError:
+        out.warnings.append(f"Page {number} is damaged and could not be read.")
+        return Page(number, 612, 792)
+    state = "has a garbled text layer" if garbled else "is a scan"
+    out.warnings.append(f"Page {number} {state} and was not read, because of --ocr off.")
+    return page
+
+
+def _is_scan(page: Page, shown: pdfium.PdfPage) -> bool:
+    """Whether the page may show text that its text layer lacks, beyond a header or a stamp."""
+    if sum(len(line.text) for line in page.lines) > 300:
+        return False
+    pictured = sum(image.width * image.height for image in page.images) / (page.width * page.height)
+    inner = Rect(0, 0.12 * page.height, page.width, 0.88 * page.height)
+    if not any(map(inner.holds, page.lines)):
+        if len(page.shapes) > (100 if page.lines else 5):  # letters drawn as outlines
+            return True
+        if not page.lines:
+            return pictured > 0.02
+        if pictured < 0.3:
+            return False
+    elif pictured < 0.85:
+        return False
+    grey = np.asarray(shown.render(100 / max(page.width, page.height), grayscale=True).to_pil())
+    return bool((grey > 170).mean() > 0.6)  # paper, unlike a photograph
+
+
+def _recognised(page: Page, shown: pdfium.PdfPage, out: Builder, garbled: bool) -> Page:
+    """The page by OCR, with such text as it had in place of what OCR made of that."""
+    from chunkmill.convert.pdf import scan
+
+    width, height = shown.get_size()
+    scale = min(_OCR_DPI[out.options.ocr] / 72, (scan.MOST_PIXELS / (width * height)) ** 0.5)
+    picture = shown.render(scale).to_pil().convert("RGB")
+    scanned, fault = scan.read(picture, page.number, width, height, out.options)
+    if fault or (garbled and not scanned.lines):
+        out.warnings.append(f"Page {page.number}: {fault or 'its text is garbled, also by OCR.'}")
+    if not scanned.lines:
+        return page
+    for line in page.lines:
+        box = Rect(*turn(line.edges, page.turns - scanned.turns, page.width, page.height))
+        scanned.lines = [other for other in scanned.lines if not box.holds(other)]
+        line.x0, line.y0, line.x1, line.y1 = box.edges
+    scanned.lines += page.lines
+    return scanned

@@ -1,0 +1,149 @@
+"""The rows, columns and cells of a table whose extent is known."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from itertools import pairwise
+
+from chunkmill.convert.builder import cell
+from chunkmill.convert.pdf.bidi import is_right_to_left
+from chunkmill.convert.pdf.lines import MARKER, Joiner, from_row
+from chunkmill.convert.pdf.page import Block, Line, Rect, cover, hull, rows
+
+NUMERIC = re.compile(r"[^\w]*\d[\d\W]*\w?")
+Area = tuple[int, int, int, int]  # first row, first column, last row, last column
+
+
+def table(lines: list[Line], rules: list[Rect], join: Joiner) -> Block:
+    """Rules divide the cells where there are any, and white space where there are none."""
+    box = Rect(*hull(lines))
+    across = [r for r in rules if r.y0 == r.y1 and box.y0 < r.y0 < box.y1 and r.above_or_below(box)]
+    down = [r for r in rules if r.x0 == r.x1 and box.x0 < r.x0 < box.x1]
+    text_rows = rows(lines)
+    walls = _dividers([rule.x0 for rule in down], [line.x for line in lines])
+    gaps = column_gaps(text_rows)
+    xs = walls if 2 * len(walls) > len(gaps) else gaps
+    floors = _dividers([rule.y0 for rule in across], [line.y for line in lines])
+    ys = _row_gaps(text_rows, floors, xs)
+
+    filled = {(bisect(ys, line.y), bisect(xs, line.x)) for line in lines}
+    owners: dict[tuple[int, int], Area] = {}
+    contents: dict[Area, list[Line]] = defaultdict(list)
+    for line in (line for row in text_rows for line in row):
+        top = bottom = bisect(ys, line.y)
+        slack = min(line.style.size, line.width) / 2
+        left, right = bisect(xs, line.x0 + slack), bisect(xs, line.x1 - slack)
+        if xs is walls:
+            while left and (top, left - 1) not in filled and not _ruled(down, xs[left - 1], line.y):
+                left -= 1
+            while right < len(xs) and (top, right + 1) not in filled and not _ruled(down, xs[right], line.y):
+                right += 1
+            while top and ys[top - 1] in floors and not _ruled(across, line.x, ys[top - 1]):
+                top -= 1
+            while bottom < len(ys) and ys[bottom] in floors and not _ruled(across, line.x, ys[bottom]):
+                bottom += 1
+        spots = [(r, c) for r in range(top, bottom + 1) for c in range(left, right + 1)]
+        area = next((owners[spot] for spot in spots if spot in owners), None)
+        if not area:
+            area = top, left, bottom, right
+            owners.update(dict.fromkeys(spots, area))
+        contents[area].append(line)
+
+    mirrored = is_right_to_left("".join(line.text for line in lines))
+    header = _header_rows(list(contents), len(ys) + 1)
+    cells = []
+    for (top, left, bottom, right), held in contents.items():
+        text = join(from_row(row).text for row in rows(held)) if len(held) > 1 else held[0].text
+        column = len(xs) - right if mirrored else left
+        cells.append(cell(text, top, column, bottom - top + 1, right - left + 1, header=top < header))
+    cells.sort(key=lambda c: (c.start_row_offset_idx, c.start_col_offset_idx))
+    return Block(*box.edges, "table", lines, cells)
+
+
+def column_gaps(text_rows: list[list[Line]]) -> list[float]:
+    """Where white space divides columns. A few lines, such as headers, may span several."""
+    columns: list[list[float]] = []
+    for line in sorted((line for row in text_rows for line in row), key=lambda line: line.width):
+        met = [column for column in columns if column[0] < line.x1 and line.x0 < column[1]]
+        if not met:
+            columns.append([line.x0, line.x1])
+        elif len(met) == 1:
+            met[0][:] = min(met[0][0], line.x0), max(met[0][1], line.x1)
+    columns.sort()
+    gaps: list[float] = []
+    for (_, end), (start, far) in pairwise(columns):
+        x, near = (end + start) / 2, gaps[-1] if gaps else float("-inf")
+        parted = spanned = 0
+        for row in text_rows:
+            if any(line.x0 < end - 1 and line.x1 > start + 1 for line in row):
+                spanned += len(row) > 1
+            elif any(near < line.x < x for line in row):
+                parted += any(x < line.x < far for line in row)
+        if parted > spanned:
+            gaps.append(x)
+    return gaps
+
+
+def _dividers(positions: list[float], centres: list[float]) -> list[float]:
+    """The positions of rules, one for each stretch that has text on both sides."""
+    centres = sorted(centres)
+    between = {bisect(centres, start): start for start, _ in cover(((p, p) for p in positions), 2)}
+    return [at for index, at in between.items() if 0 < index < len(centres)]
+
+
+def _ruled(rules: list[Rect], x: float, y: float) -> bool:
+    """Whether a rule passes by this point, or is the other half of a double rule that does."""
+    return any(r.x0 - 5 <= x <= r.x1 + 5 and r.y0 - 5 <= y <= r.y1 + 5 for r in rules)
+
+
+def _row_gaps(text_rows: list[list[Line]], floors: list[float], xs: list[float]) -> list[float]:
+    """The rules, and between them the places where a new record starts."""
+    slabs: dict[int, list[list[Line]]] = defaultdict(list)
+    for row in text_rows:
+        slabs[bisect(floors, row[0].y)].append(row)
+    ys = list(floors)
+    for index, slab in slabs.items():
+        if len(slab) == 1:
+            continue
+        starts = _record_starts(slab, xs)
+        records = [row for row in starts if sum(bool(NUMERIC.fullmatch(line.text)) for line in row) > len(xs) / 2]
+        ruled_rows = len(slabs) > 3 or (len(slabs) == 3 and len(slab) < 0.6 * len(text_rows))
+        is_header = index == 0 and floors and len(slab) < 5
+        if not (ruled_rows or is_header) or (index and records and 2 * len(records) >= len(slab) - 1) or len(records) > 1 and len(records) >= len(slab) - 2:
+            ys += [min(line.y for line in row) - 0.1 for row in starts]
+    return sorted(ys)
+
+
+def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
+    """The rows, after the first, that do not merely continue the cells above them."""
+    steps = [below[0].y - above[0].y for above, below in pairwise(slab)]
+    em = slab[0][0].style.size
+    tight = min((step for step in steps if step > 0.9 * em), default=em)
+    spaced = sum(step > tight + 0.25 * em for step in steps) > max(1, len(steps) / 8)
+    starts = []
+    above = {bisect(xs, line.x): line for line in slab[0]}
+    for row, step in zip(slab[1:], steps, strict=True):
+        here = {bisect(xs, line.x): line for line in row}
+        figures = any(c in above and NUMERIC.fullmatch(line.text) and NUMERIC.fullmatch(above[c].text) for c, line in here.items())
+        if step < 0.9 * em and not here.keys() & above.keys():
+            new = False  # centred beside a cell of several lines
+        elif figures or step > tight + 0.25 * em:
+            new = True
+        elif spaced or 0 not in here:
+            new = False
+        else:
+            wraps = here[0].text[0].islower() and 0 in above and not above[0].text[0].islower()
+            new = not wraps and (len(here) > 1 or here[0].text[0].isupper() or bool(MARKER.match(here[0].text)))
+        if new:
+            starts.append(row)
+        above = here if new else above | here
+    return starts
+
+
+def _header_rows(areas: list[Area], count: int) -> int:
+    """One row, and one more under each row that groups columns."""
+    grouping = {top for top, left, _, right in areas if right > left}
+    header = 1
+    while header - 1 in grouping and header < min(3, count - 1):
+        header += 1
+    return header

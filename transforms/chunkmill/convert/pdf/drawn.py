@@ -1,0 +1,167 @@
+"""Tables and figures that a page's rules and drawings mark out."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from chunkmill.convert.pdf import cells
+from chunkmill.convert.pdf.headings import CAPTION
+from chunkmill.convert.pdf.lines import Joiner, is_code
+from chunkmill.convert.pdf.page import Block, Line, Page, Rect, clusters, cover, hull, rows
+from chunkmill.convert.pdf.regions import is_prose
+
+_TOUCH = 3.5  # points
+
+
+def take_tables(page: Page, join: Joiner) -> list[Block]:
+    """Take the text of ruled tables out of the page's lines."""
+    page.rules = _joined(page.rules)
+    tables: list[Block] = []
+
+    def attempt(area: Rect, rules: list[Rect]) -> bool:
+        lines = [line for line in page.lines if area.holds(line)]
+        drawing = sum(area.holds(shape) and shape.height > 20 for shape in page.shapes)
+        if len(lines) < 3 or drawing > 2:
+            return False
+        lines += [line for line in page.asides if area.holds(line)]
+        table = cells.table(lines, rules, join)
+        if not _plausible(table):
+            return False
+        tables.append(table)
+        taken = set(lines)
+        page.lines = [line for line in page.lines if line not in taken]
+        page.asides = [line for line in page.asides if line not in taken]
+        return True
+
+    loose = []
+    for group in _connected(page.rules):
+        area = Rect(*hull(group))
+        walls = [r for r in group if r.x0 == r.x1 and area.x0 + 5 < r.x0 < area.x1 - 5]
+        if not (walls and len(group) > 2 and _is_grid(group, walls, area) and attempt(area, group)):
+            loose += group
+    for area in _between_rules(page, loose):
+        attempt(area, [rule for rule in loose if rule.y0 == rule.y1 and area.holds(rule)])
+    return tables
+
+
+def take_figures(page: Page) -> list[Block]:
+    """The page's pictures, each with the labels inside it, which leave the page's lines."""
+    figures = []
+    marks = [r for r in page.shapes + page.images if r.width * r.height < 0.7 * page.width * page.height]
+    images = set(page.images)
+    for group in clusters(marks, 8):
+        area = Rect(*hull(group))
+        if min(area.width, area.height) < 36 or (len(group) < 4 and images.isdisjoint(group)):
+            continue
+        inside = [line for line in page.lines if area.holds(line)]
+        if sum(len(line.text) > 40 for line in inside) < 2:  # else a backdrop of running text
+            labels = [line for line in inside if len(inside) > 3 and not CAPTION.match(line.text)]
+            figures.append(Block(*area.edges, "picture", labels))
+    taken = {line for figure in figures for line in figure.lines}
+    page.lines = [line for line in page.lines if line not in taken]
+    return figures
+
+
+def _joined(rules: list[Rect]) -> list[Rect]:
+    """Join the pieces of each straight line."""
+    joined = []
+    for flat in (True, False):
+        pieces = sorted((r.y0, r.x0, r.x1) if flat else (r.x0, r.y0, r.y1) for r in rules if (r.y0 == r.y1) == flat)
+        tracks: dict[float, list[tuple[float, float]]] = defaultdict(list)
+        track = float("-inf")
+        for at, start, end in pieces:
+            track = at if at - track > 1.5 else track
+            tracks[track].append((start, end))
+        for at, intervals in tracks.items():
+            for start, end in cover(intervals, _TOUCH):
+                joined.append(Rect(start, at, end, at) if flat else Rect(at, start, at, end))
+    return joined
+
+
+def _connected(rules: list[Rect]) -> list[list[Rect]]:
+    """Groups of touching rules, with those inside a plain frame apart from the frame."""
+    groups = []
+    for group in clusters(rules, _TOUCH):
+        x0, y0, x1, y1 = hull(group)
+        inner = [r for r in group if min(r.x0 - x0, r.y0 - y0, x1 - r.x1, y1 - r.y1) > _TOUCH]
+        if len(inner) > 2 and len(group) - len(inner) <= 6 and len(inner) > len(group) / 2:
+            groups += clusters(inner, _TOUCH)
+        else:
+            groups.append(group)
+    return groups
+
+
+def _is_grid(rules: list[Rect], walls: list[Rect], area: Rect) -> bool:
+    """Whether the rules are a table's, unlike a chart's bars or a diagram's boxes."""
+    floors = [rule for rule in rules if rule.y0 == rule.y1]
+    long_floors = sum(rule.width > 0.6 * area.width for rule in floors)
+    long_walls = sum(rule.height > 0.4 * area.height for rule in walls)
+    return bool(long_walls or long_floors > 3) and long_floors >= 0.3 * len(floors)
+
+
+def _plausible(table: Block) -> bool:
+    by_row: dict[int, int] = defaultdict(int)
+    for cell in table.cells:
+        by_row[cell.start_row_offset_idx] += 1
+    columns = {cell.start_col_offset_idx for cell in table.cells}
+    page_frame = len(by_row) < 4 and max(len(cell.text) for cell in table.cells) > 1200
+    sparse = len(table.cells) < 0.25 * len(by_row) * len(columns) and by_row[0] < len(columns) - 1
+    return len(by_row) > 1 and max(by_row.values()) > 1 and not page_frame and not sparse
+
+
+def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
+    """Areas where horizontal rules of one length enclose text in columns."""
+    stacks: list[list[Rect]] = []
+    for rule in sorted((r for r in rules if r.width > 80), key=lambda rule: rule.y0):
+        stack = next((s for s in stacks if abs(s[0].x0 - rule.x0) + abs(s[0].x1 - rule.x1) < 8), None)
+        if stack:
+            stack.append(rule)
+        else:
+            stacks.append([rule])
+    areas = []
+    for stack in (stack for stack in stacks if len(stack) > 2):
+        x0, _, x1, _ = hull(stack)
+        lines = [line for line in page.lines if line.x1 > x0 and line.x0 < x1]
+        runs: list[list[tuple[Rect, bool]]] = [[]]
+        for upper, lower in pairwise(stack):
+            slab = Rect(x0, upper.y0, x1, lower.y0)
+            if inside := [line for line in lines if slab.y0 < line.y < slab.y1]:
+                columns = _in_columns(inside, slab)
+                if columns is None:
+                    runs.append([])
+                elif columns or runs[-1]:
+                    runs[-1].append((slab, columns))
+        for run in runs:
+            slabs = [slab for slab, columns in run if columns]
+            if len(slabs) > 1:
+                areas.append(_with_open_rows(Rect(*hull(slabs)), lines))
+    return areas
+
+
+def _in_columns(lines: list[Line], slab: Rect) -> bool | None:
+    """Whether the text between two rules is in columns; None if it cannot be part of a table."""
+    if any(line.x0 < slab.x0 - 6 or line.x1 > slab.x1 + 6 or CAPTION.match(line.text) for line in lines):
+        return None
+    if all(map(is_code, lines)):
+        return None
+    text_rows = rows(lines)
+    split = sum(len(row) > 1 for row in text_rows)
+    if not split:
+        return False if len(lines) == 1 and slab.height < 3 * lines[0].height else None
+    columns = cover(((line.x0, line.x1) for line in lines), 4)
+    if len(columns) == 1:
+        return True if split > len(text_rows) / 2 else None
+    if len(text_rows) > 12:
+        parts = [[line for line in lines if a <= line.x0 <= b] for a, b in columns]
+        if all(map(is_prose, parts)):
+            return None
+    return True
+
+
+def _with_open_rows(area: Rect, lines: list[Line]) -> Rect:
+    """Extend an area to a header above its first rule and a row below its last."""
+    above = rows(line for line in lines if area.y0 - 1.8 * line.height < line.y < area.y0)[-1:]
+    below = rows(line for line in lines if area.y1 < line.y < area.y1 + 1.5 * line.height)[:1]
+    for row in above + below:
+        if len(row) > 1 and not CAPTION.match(row[0].text) and len(row[0].text) > 2 and all(line.width < area.width / 2 for line in row):
+            area = Rect(*hull([area, *row]))
+    return area

@@ -1,0 +1,170 @@
+"""Spans into lines, and lines into running text."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from chunkmill.convert.pdf.bidi import RIGHT_TO_LEFT, is_right_to_left, logical
+from chunkmill.convert.pdf.page import Line, Rect, Span, Style, hull
+
+BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶✓✔❑❒☐"
+MARKER = re.compile(
+    rf"([{BULLETS}])\s*|([-–—*o])\s+(?=\S)"
+    r"|(?P<number>\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\[\d{1,3}\]|[①-⑳])(?:\s+|$)"
+)
+UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uffef]")
+_EXPONENT = re.compile(r"[-−–+]?(\d+(\.\d+)?|[a-z])")
+_BASE = re.compile(r"(\d|\)|\b[^\W\d]|\b[kcmd]m|\bft)$")
+_ACCENTS = dict(zip("¨´ˆ˜¸ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u0327\u030c\u0306\u030a\u030b", strict=True))
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(?![st]\\b)([a-zA-Zı])")
+_ODD = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b\ud800-\uf8ff\ufb00-\ufdff\ufe70-\ufeff\ufffe\uffff\u2f00-\u2fdf]+")
+_TEX_LIGATURES = str.maketrans({27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 11: "ff", 12: "fi", 14: "ffi", 15: "ffl"})
+_LETTER = re.compile("[a-zA-Z\uac00-\ud7af\u3041-\u3096]")
+_HANGUL = re.compile("[\uac00-\ud7af]+")
+_COMPOUND = re.compile(r"\w+(?:-\w+)*")
+
+
+def from_spans(spans: list[Span], rules: Sequence[Rect] = ()) -> list[Line]:
+    """Join the spans that follow each other closely, unless a vertical rule parts them."""
+    walls = [rule for rule in rules if rule.x0 == rule.x1]
+    groups: list[list[Span]] = []
+    for span in spans:
+        if groups and _adjoins(groups[-1], span, walls):
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    lines = (_line(group, order) for order, group in enumerate(groups))
+    return [line for line in lines if line.text]
+
+
+def _adjoins(group: list[Span], span: Span, walls: list[Rect]) -> bool:
+    last = group[-1]
+    em = max(last.style.size, span.style.size)
+    gap = span.x0 - last.x1
+    if gap < -2 * em or span.x1 < group[0].x0 or not (_level(last, span) or _level(group[0], span)):
+        return False
+    if gap < 0.3 * em:
+        return True
+    reach = 3 if len(group) == 1 and clean(last.text).strip() in BULLETS else 0.8
+    return gap < reach * em and not any(
+        last.x1 - 1 <= wall.x0 <= span.x0 + 1 and wall.y0 < span.y < wall.y1 for wall in walls
+    )
+
+
+def _level(a: Span, b: Span) -> bool:
+    return min(a.y1, b.y1) - max(a.y0, b.y0) > 0.4 * min(a.y1 - a.y0, b.y1 - b.y0)
+
+
+def _line(spans: list[Span], order: int) -> Line:
+    first = spans[0]
+    text = first.text
+    for last, span in pairwise(spans):
+        text += _joint(text, last, span) + span.text
+    if not text.isascii() and RIGHT_TO_LEFT.search(text):
+        text = logical(text)
+    text = clean(text).strip()
+    if len(spans) == 1:
+        return Line(first.x0, first.y0, first.x1, first.y1, text, first.style, order, spans)
+    return Line(*hull(spans), text, _main_style(spans), order, spans)
+
+
+def _joint(text: str, last: Span, span: Span) -> str:
+    """What goes between two spans: a space, the sign of an exponent, or nothing."""
+    if span.text[0] == " ":
+        return ""
+    em = last.style.size
+    if span.x0 - last.x1 > 0.17 * em:
+        return " "
+    if is_raised(span, last):
+        if _EXPONENT.fullmatch(span.text) or span.text in "-−–":
+            return "^" if _BASE.search(text[-4:]) else " "
+        return " " * span.text[0].isdigit()
+    return " " * (is_raised(last, span) and text.strip() == last.text.strip() and len(span.text) > 2)
+
+
+def is_raised(span: Span, beside: Span) -> bool:
+    em = beside.style.size
+    return span.style.size < 0.88 * em and beside.y1 - span.y1 > 0.25 * em
+
+
+def _main_style(spans: Sequence[Span]) -> Style:
+    shares: dict[Style, int] = {}
+    for span in spans:
+        shares[span.style] = shares.get(span.style, 0) + len(span.text)
+    return max(shares, key=shares.__getitem__)
+
+
+def from_row(row: list[Line]) -> Line:
+    """Join lines that lie side by side, given from the left."""
+    if len(row) == 1:
+        return row[0]
+    texts = [line.text for line in row]
+    text = " ".join(texts[::-1] if is_right_to_left("".join(texts)) else texts)
+    spans = [span for line in row for span in line.spans]
+    return Line(*hull(row), text, _main_style(row), row[0].order, spans)
+
+
+def is_code(line: Line) -> bool:
+    """Whether all of a line's letters have a fixed width, and it is not an item of a list."""
+    return line.spans[0].style.mono and all(
+        span.style.mono or not _LETTER.search(span.text) for span in line.spans
+    )
+
+
+def clean(text: str) -> str:
+    """Replace ligatures, presentation forms and loose accents by the characters they stand for."""
+    if text.isascii() and text.isprintable():
+        return text
+    text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+    return unicodedata.normalize("NFC", _ODD.sub(_plain, text))
+
+
+def _plain(match: re.Match[str]) -> str:
+    odd, before, after = match[0], match.string[: match.start()], match.string[match.end() :]
+    if odd == "\xad":
+        return "" if after else "-"
+    if len(odd) == 1 and (odd < "\xa0" or "\ue000" <= odd <= "\uf8ff"):
+        if odd < " " and (before[-1:].islower() or after[:1].islower()):
+            odd = odd.translate(_TEX_LIGATURES)
+        elif not before.strip() and after[:1] in " ":
+            return "•"  # from a symbol font
+    odd = odd.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", odd)))
+
+
+class Joiner:
+    """Joins lines. The document's own words tell a broken word from a hyphenated one."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._words: Counter[str] = Counter()
+        for token, count in Counter(" ".join([line.text for line in lines]).split()).items():
+            self._words[token.strip(".,;:!?()[]\"“”‘’").lower()] += count
+
+    def __call__(self, texts: Iterable[str]) -> str:
+        parts: list[str] = []
+        for text in texts:
+            if parts:
+                parts[-1] = self.ending(parts[-1], text)
+            parts.append(text)
+        return "".join(parts)
+
+    def ending(self, text: str, following: str) -> str:
+        """`text` as it must end for `following` to be appended."""
+        if text[-1:] in "-‐" and text[-2:-1].isalnum() and (tail := _COMPOUND.match(following)):
+            head, rest = text[:-1].rpartition(" ")[2].lstrip("([“‘\"").lower(), tail[0].lower()
+            whole, hyphenated = self._words[head + rest], self._words[f"{head}-{rest}"]
+            if whole != hyphenated:
+                return text[:-1] if whole > hyphenated else text
+            if rest in ("and", "or", "und", "oder"):
+                return text + " "
+            # Each half has been counted once, here.
+            compound = self._words[head] and self._words[rest] > 1 and min(len(head), len(rest)) > 3
+            broken = text[-2].isalpha() and following[0].islower() and not compound
+            return text[:-1] if broken else text
+        if (tail := _HANGUL.match(following)) and _HANGUL.match(text[-1:]):  # breaks anywhere
+            head = text.rpartition(" ")[2]
+            fragment = any(len(part) == 1 and self._words[part] < 3 for part in (head, tail[0]))
+            return text if fragment or self._words[head + tail[0]] else text + " "
+        return text if UNSPACED.match(text[-1:]) and UNSPACED.match(following) else text + " "
