@@ -33,7 +33,7 @@ EXTENSIONS = {
     "stock:asciidoc": "adoc asciidoc asc",
     "stock:latex": "tex latex",
     "stock:odt": "odt ott",
-    "stock:ods": "ods ots",
+    "opendocument:spreadsheet": "ods ots",
     "stock:odp": "odp otp",
     "stock:pages": "pages",
     "stock:keynote": "key",
@@ -68,7 +68,11 @@ ZIP_MEMBERS = {
     r"xl/workbook\.bin": "legacy:xls",
     r"meta-inf/container\.xml": "epub",
 }
-OPEN_DOCUMENT = {b"text": "stock:odt", b"spreadsheet": "stock:ods", b"presentation": "stock:odp"}
+OPEN_DOCUMENT = {
+    b"text": "stock:odt",
+    b"spreadsheet": "opendocument:spreadsheet",
+    b"presentation": "stock:odp",
+}
 
 PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
 TEXT = {

@@ -1,14 +1,13 @@
 """EPUB: the pages of the spine, in order, through the HTML reader."""
 
 import posixpath
+from typing import Any
 from urllib.parse import unquote
 
-from lxml import etree
-
 from chunkmill.convert.builder import Builder
+from chunkmill.convert.containers import open_zip, parse_xml
 from chunkmill.convert.decoding import to_text
 from chunkmill.convert.html import add_page
-from chunkmill.convert.zipped import open_zip
 from chunkmill.errors import DocumentError
 
 
@@ -16,9 +15,8 @@ def read(data: bytes, out: Builder) -> None:
     book = open_zip(data, out)
     members = set(book.namelist())
 
-    def find(member: str, tag: str) -> list[etree._Element]:
-        root = etree.fromstring(book.read(member), etree.XMLParser(resolve_entities=False))
-        return list(root.iter(f"{{*}}{tag}"))
+    def find(member: str, tag: str) -> list[Any]:
+        return list(parse_xml(book.read(member), out).iter(f"{{*}}{tag}"))
 
     package = find("META-INF/container.xml", "rootfile")[0].get("full-path")
     folder = posixpath.dirname(package)

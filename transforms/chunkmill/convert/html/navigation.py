@@ -11,10 +11,10 @@ MAIN = 'main, [role="main"]'
 NAVIGATION = re.compile(
     r"(?:^| )(?:(?:site|main|top|side|global|page|mobile)[-_]?)?"
     r"(?:nav(?:igation|bar|header|footer|box)?|breadcrumbs?|pagination|skip[-_]?link)(?: |$)"
-    r"|(?:dropdown|picker|catlinks)(?: |$)"
 )
 FRAME = re.compile(r"(?:^|[ _-])(?:header|footer|banner|contentinfo|masthead)(?: |$)")
 SIDE = re.compile(r"(?:^| )(?:aside|complementary|search)(?: |$)|sidebar|menu|nav\b")
+WIDGET = re.compile(r"(?:dropdown|picker|catlinks)(?: |$)")
 BOXES = "nav, header, footer, aside, :is(div, ul, ol, table, section):is([class], [id], [role])"
 MENU = 5  # links from which a box without a telling name may be a menu
 LABELS = 400  # characters outside links that navigation may have
@@ -33,7 +33,7 @@ def drop_navigation(body: LexborNode) -> None:
         if node.mem_id in needed or not doomed.keys().isdisjoint(lineage):
             continue
         inside = not content.isdisjoint(lineage)
-        if (kind is NAVIGATION or not inside) and _is_navigation(node, kind, bool(mains)):
+        if (kind in (NAVIGATION, WIDGET) or not inside) and _is_navigation(node, kind, bool(mains)):
             doomed[node.mem_id] = node
     # A page of nothing but links, such as a table of contents, is its own content.
     outer = [node for node in doomed.values() if doomed.keys().isdisjoint(_lineage(node.parent))]
@@ -69,7 +69,7 @@ def _kind(node: LexborNode) -> re.Pattern[str] | None:
 
 @lru_cache(maxsize=4096)
 def _kind_of(words: str) -> re.Pattern[str] | None:
-    return next((kind for kind in (NAVIGATION, FRAME, SIDE) if kind.search(words)), None)
+    return next((kind for kind in (NAVIGATION, WIDGET, FRAME, SIDE) if kind.search(words)), None)
 
 
 def _is_navigation(node: LexborNode, kind: re.Pattern[str], page_has_main: bool) -> bool:

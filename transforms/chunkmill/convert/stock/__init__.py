@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from chunkmill.convert import opendocument
 from chunkmill.convert.builder import Builder
+from chunkmill.convert.containers import open_zip, parse_xml
 from chunkmill.convert.decoding import to_text
 from chunkmill.convert.stock import passages
 from chunkmill.convert.stock.restore import restore
-from chunkmill.convert.zipped import open_zip
 from chunkmill.errors import DocumentError
 
 INCLUDES = re.compile(
@@ -43,19 +44,15 @@ def open_backend(kind: str, backend: str, data: bytes, out: Builder) -> Any:
 def _read(kind: str, backend: str, data: bytes, out: Builder, source: Iterable[str] = ()) -> bytes:
     """Convert, and add those passages of `source` that the backend left out."""
     from docling.exceptions import DocumentLoadError
-    from docling_core.types.doc import ContentLayer, GroupLabel
+    from docling_core.types.doc import ContentLayer
 
     try:
         document = open_backend(kind, backend, data, out).convert()
     except DocumentLoadError as error:
         raise ValueError(str(error)) from error
-    for item in (*document.texts, *document.groups, *document.tables):
-        running = item.label in ("page_header", "page_footer")
-        if item.content_layer in ("furniture", "notes") and not running:
+    for item in document.texts:
+        if item.label == "footnote" and item.content_layer == "furniture":
             item.content_layer = ContentLayer.BODY
-    for group in document.groups:  # a sheet's name becomes its heading
-        if group.name.startswith("sheet: "):
-            group.label, group.name = GroupLabel.SHEET, group.name.removeprefix("sheet: ")
     restore(document, source)
     return _dump(document)
 
@@ -73,7 +70,7 @@ def docling_json(data: bytes, out: Builder) -> bytes:
 
 def jats(data: bytes, out: Builder) -> bytes:
     data = NAME_PARTS.sub(rb"\g<0> ", data)
-    source = passages.of_xml(data, out)
+    source = passages.of_xml(parse_xml(data, out))
     return _read("xml_jats", "xml.jats_backend.JatsDocumentBackend", data, out, source)
 
 
@@ -84,7 +81,7 @@ def uspto(data: bytes, out: Builder) -> bytes:
         )
     # The backend knows a patent by a DOCTYPE at the start of a line.
     text = to_text(data).replace("<!DOCTYPE", "\n<!DOCTYPE", 1)
-    return _patent(text.encode(), out, passages.of_xml(data, out))
+    return _patent(text.encode(), out, passages.of_xml(parse_xml(data, out)))
 
 
 def aps(data: bytes, out: Builder) -> bytes:
@@ -102,11 +99,7 @@ def _markup(kind: str, backend: str, data: bytes, out: Builder) -> bytes:
 
 
 def _open_document(kind: str, data: bytes, out: Builder) -> bytes:
-    archive = open_zip(data, out)
-    manifest = "META-INF/manifest.xml"
-    if manifest in archive.namelist() and b":encryption-data" in archive.read(manifest):
-        raise DocumentError("encrypted", "The file has a password. Save a copy without one.")
-    source = passages.of_xml(archive.read("content.xml"), out)
+    source = passages.of_xml(opendocument.content(data, out))
     return _read(kind, f"opendocument_backend.{kind.title()}DocumentBackend", data, out, source)
 
 
@@ -114,7 +107,6 @@ _patent = partial(_read, "xml_uspto", "xml.uspto_backend.PatentUsptoDocumentBack
 asciidoc = partial(_markup, "asciidoc", "asciidoc_backend.AsciiDocBackend")
 latex = partial(_markup, "latex", "latex_backend.LatexDocumentBackend")
 odt = partial(_open_document, "odt")
-ods = partial(_open_document, "ods")
 odp = partial(_open_document, "odp")
 pages = partial(_read, "iwork_pages", "iwork_backend.IWorkPagesDocumentBackend")
 keynote = partial(_read, "iwork_keynote", "iwork_backend.IWorkKeynoteDocumentBackend")

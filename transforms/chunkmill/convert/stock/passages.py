@@ -7,29 +7,13 @@ from typing import Any
 
 from lxml import etree
 
-from chunkmill.convert.builder import Builder
-from chunkmill.errors import DocumentError
-
 PARAGRAPHS = ("{*}p", "{*}h", "{*}title", "{*}paragraph", "PARA")
 # Formulas are respelled, and the rest is not shown.
-UNREAD = "math tex-math CWU tracked-changes automatic-styles scripts forms binary-data desc"
+UNREAD = "math tex-math CWU automatic-styles scripts forms binary-data desc"
 RECORD = 200  # characters up to which an element's fields, such as an address, stay together
 
 
-def of_xml(data: bytes, out: Builder) -> list[str]:
-    parser = etree.XMLParser(
-        resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True
-    )
-    try:
-        root = etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        if error.code != etree.ErrorTypes.ERR_RESOURCE_LIMIT:
-            raise
-        raise DocumentError("too_large", "The XML nests or expands too far. Simplify it.") from None
-    depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        out.require(depth, "max_depth", "levels of nested elements")
+def of_xml(root: Any) -> list[str]:
     etree.strip_elements(root, *(f"{{*}}{name}" for name in UNREAD.split()), with_tail=False)
     return [text for passage in _passages(root) if (text := " ".join(passage.split()))]
 

@@ -21,7 +21,8 @@ def restore(document: Any, passages: Iterable[str]) -> None:
 
     source = [(passage, _words(passage)) for passage in passages]
     cells = [cell for table in document.tables for cell in table.data.table_cells]
-    kept = _words(" ".join(item.text for item in (*document.texts, *cells)))
+    texts = [item for item in document.texts if item.content_layer != "furniture"]
+    kept = _words(" ".join(item.text for item in (*texts, *cells)))
     known = {phrase for size in (1, 2, 3) for phrase in _phrases(kept, size)}
     missing = Counter(word for _, words in source for word in words) - Counter(kept)
     lost = []
