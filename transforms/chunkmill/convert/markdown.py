@@ -32,12 +32,16 @@ START_TAG = re.compile(r"<([a-zA-Z][\w-]*+)(?![^<>]*/>)")
 END_TAG = re.compile(r"</([\w-]+)")
 MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
 FOOTNOTE = re.compile(r'<sup class="footnote-definition-label">(\d+)</sup>\s*<p>')
+PIPE = re.compile(rb"(?<!\\)\|")
 EXPLICIT_ID = re.compile(r"\s*\{#([\w:.-]+)\}\s*$")
 
 
 def read(data: bytes, out: Builder) -> None:
     text, title = _split_front_matter(to_text(data))
-    markup = _escape_lone_tags(pyromark.html(text, options=SYNTAX))
+    markup = pyromark.html(text, options=SYNTAX)
+    if "<table><thead>" in markup and (widened := _widen_tables(text)) != text:
+        markup = pyromark.html(widened, options=SYNTAX)
+    markup = _escape_lone_tags(markup)
     if "[^" in text:
         markup = FOOTNOTE.sub(r"<p>^\1 ", markup)
     page = parse(f"<!doctype html><body>{markup}", out)
@@ -63,6 +67,22 @@ def _split_front_matter(text: str) -> tuple[str, str]:
         return text, ""
     title = TITLE.search(match[2])
     return text[match.end() :], title[2] if title else ""
+
+
+def _widen_tables(text: str) -> str:
+    """Give each table as many columns as its longest row; GFM drops the cells past the header."""
+    source, pieces, done = text.encode(), [], 0
+    for event, span in pyromark.events_with_range(text, options=SYNTAX):
+        match event:
+            case {"Start": {"Table": columns}}:
+                lines = source[span["start"] : span["end"]].split(b"\n")
+                widest = max(len(PIPE.findall(line.strip(b"> \t")[1:-1])) + 1 for line in lines)
+                if (more := widest - len(columns)) > 0:
+                    for i, cell in enumerate((b" |", b"-|")):
+                        lines[i] = lines[i].rstrip().removesuffix(b"|") + b"|" + cell * more
+                    pieces += [source[done : span["start"]], b"\n".join(lines)]
+                    done = span["end"]
+    return b"".join([*pieces, source[done:]]).decode()
 
 
 def _escape_lone_tags(markup: str) -> str:

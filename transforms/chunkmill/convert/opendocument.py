@@ -8,7 +8,7 @@ from lxml import etree
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.containers import open_zip, parse_xml
 from chunkmill.convert.grid import Merge, add_grid, column_name
-from chunkmill.document import Locator
+from chunkmill.document import Box, Locator, Prov
 from chunkmill.errors import DocumentError
 
 TABLE, TEXT, STYLE = (
@@ -46,10 +46,11 @@ def content(data: bytes, out: Builder) -> Any:
 def spreadsheet(data: bytes, out: Builder) -> None:
     sheets = content(data, out).findall(f".//{{*}}spreadsheet/{TABLE}table[@{TABLE}name]")
     out.expect_pages(len(sheets))
-    for sheet in sheets:
+    for number, sheet in enumerate(sheets, 1):
         if not any(_text(paragraph) for paragraph in sheet.iter(*PARAGRAPHS)):
             continue
         name = sheet.get(TABLE + "name")
+        texts, tables = len(out.document.texts), len(out.document.tables)
         out.locator = Locator(name)
         group = out.group("sheet", name=name)
         out.heading(name, 1, group)
@@ -60,6 +61,9 @@ def spreadsheet(data: bytes, out: Builder) -> None:
             if text:
                 out.locator = Locator(place)
                 out.text(text, parent=group)
+        out.page(number, 1, 1)
+        for item in out.document.texts[texts:] + out.document.tables[tables:]:
+            item.prov = [Prov(number, Box(0, 0, 0, 0), (0, len(item.text or "")))]
 
 
 def _rows(

@@ -40,7 +40,9 @@ def _as_text(node: LexborNode) -> str | None:
                 return "[x] " if "checked" in attributes else "[ ] "
             unseen = kind in ("hidden", "password", "submit", "reset", "button", "image")
             return "" if unseen else f" {attributes.get('value') or ''} "
-        case "button" if node.parent and node.parent.tag == "pre":  # "Copy"
+        case "button" if (
+            node.parent and node.parent.tag == "pre" and "copy" in str(node.html).lower()
+        ):
             return ""
         case "button" | "label" | "text":  # boxes of their own; `text` is SVG's
             node.insert_before(" ")

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from lxml import etree
+
 from chunkmill.convert import opendocument
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.containers import open_zip, parse_xml
@@ -69,8 +71,10 @@ def docling_json(data: bytes, out: Builder) -> bytes:
 
 
 def jats(data: bytes, out: Builder) -> bytes:
-    data = NAME_PARTS.sub(rb"\g<0> ", data)
-    source = passages.of_xml(parse_xml(data, out))
+    root = parse_xml(NAME_PARTS.sub(rb"\g<0> ", data), out)
+    # The backend refuses NLM's older document types, and articles without one.
+    data = etree.tostring(root, doctype='<!DOCTYPE article SYSTEM "JATS-archivearticle1.dtd">')
+    source = passages.of_xml(root)
     return _read("xml_jats", "xml.jats_backend.JatsDocumentBackend", data, out, source)
 
 
