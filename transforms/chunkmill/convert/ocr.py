@@ -17,7 +17,7 @@ from chunkmill.errors import DocumentError
 cv2.setNumThreads(0)
 
 SURE = 0.75  # a confidence below which most of a line's words are wrong
-_DETECT_SIDE = 1100  # of a square with as many pixels; small print is looked for again at a larger size
+_DETECT_SIDE = 1100  # of a square with as many pixels
 _LINE_HEIGHT = 48  # pixels, as the recognition model was trained
 _LONGEST = 3200
 
@@ -40,8 +40,9 @@ def paddle(image: np.ndarray) -> tuple[list[Found], int]:
     This runs PaddleOCR's models itself: rapidocr's pipeline detects at twice the size that print
     needs, checks each line's orientation, and pads lines to the longest in their batch.
     """
-    boxes, turns = _detect(image), 0
-    if sum(box.height for box in boxes) > sum(box.width for box in boxes):
+    boxes, turns = _boxes(image), 0
+    tall = sum(box.height for box in boxes if box.height > 2 * box.width)
+    if tall > sum(box.width for box in boxes if box.width > 2 * box.height):
         turns = 3  # the next line is to the left, in vertical writing too
         boxes = [_turned(box, image.shape[1]) for box in boxes]
     boxes.sort(key=lambda box: -box.width)
@@ -85,16 +86,23 @@ def _run(name: str, image: np.ndarray) -> np.ndarray:
     return session.run(None, {session.get_inputs()[0].name: blob})[0][0]
 
 
-def _detect(image: np.ndarray, side: int = _DETECT_SIDE) -> list[Found]:
+def _boxes(image: np.ndarray) -> list[Found]:
+    """Detection costs by the pixel, and needs lines 9 pixels high."""
+    scale = min(_DETECT_SIDE / (image.shape[0] * image.shape[1]) ** 0.5, 2)
+    boxes = _detect(image, scale)
+    small = boxes and np.median([min(box.width, box.height) for box in boxes]) * scale < 9
+    return _detect(image, scale * 1.5) if small and scale < 1 else boxes
+
+
+def _detect(image: np.ndarray, scale: float) -> list[Found]:
     height, width = image.shape[:2]
-    scale = min(side / (height * width) ** 0.5, 2)
     size = max(round(width * scale / 32), 1) * 32, max(round(height * scale / 32), 1) * 32
     likelihood = _run("det", cv2.resize(image, size, interpolation=cv2.INTER_AREA))[0]
     mask = (likelihood > 0.25).astype(np.uint8)
     boxes = []
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, across, down = cv2.boundingRect(contour)
-        if likelihood[top : top + down, left : left + across].max() < 0.6:
+        if max(across, down) < 4 or likelihood[top : top + down, left : left + across].max() < 0.6:
             continue
         points = (contour + 0.5) * (width / size[0], height / size[1])
         (x, y), (across, down), angle = cv2.minAreaRect(points.astype(np.float32))
@@ -105,8 +113,7 @@ def _detect(image: np.ndarray, side: int = _DETECT_SIDE) -> list[Found]:
         margin = 1.6 * across * down / (across + down)
         slant = angle - 90 * quarters if max(across, down) > 3 * min(across, down) else 0
         boxes.append(Found(x, y, across + margin, down + margin, slant))
-    small = boxes and np.median([min(box.width, box.height) for box in boxes]) * scale < 9
-    return _detect(image, side * 3 // 2) if small and scale < 1 and side == _DETECT_SIDE else boxes
+    return boxes
 
 
 def _recognise(image: np.ndarray, box: Found) -> Found:

@@ -7,7 +7,7 @@ import pypdfium2 as pdfium
 
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.pdf import items, source
-from chunkmill.convert.pdf.page import Line, Page, Rect, Span, turn, turned_size
+from chunkmill.convert.pdf.page import Page, Rect, turn
 from chunkmill.errors import DocumentError
 
 _OCR_DPI = {"auto": 200, "tesseract": 300}
@@ -67,8 +67,9 @@ def _is_scan(page: Page, shown: pdfium.PdfPage) -> bool:
             return False
     elif pictured < 0.85:
         return False
-    grey = np.asarray(shown.render(100 / max(page.width, page.height), grayscale=True).to_pil())
-    return bool((grey > 170).mean() > 0.6)  # paper, unlike a photograph
+    thumbnail = shown.render(100 / max(page.width, page.height)).to_numpy()[..., :3]
+    paper = (thumbnail.min(axis=2) > 150) & (np.ptp(thumbnail, axis=2) < 45)
+    return bool(paper.mean() > 0.6)  # unlike a photograph or a slide's background
 
 
 def _recognised(page: Page, shown: pdfium.PdfPage, out: Builder, garbled: bool) -> Page:

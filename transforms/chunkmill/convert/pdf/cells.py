@@ -1,16 +1,15 @@
 """The rows, columns and cells of a table whose extent is known."""
 
-import re
 from bisect import bisect
 from collections import defaultdict
 from itertools import pairwise
 
 from chunkmill.convert.builder import cell
 from chunkmill.convert.pdf.bidi import is_right_to_left
-from chunkmill.convert.pdf.lines import MARKER, Joiner, from_row
+from chunkmill.convert.pdf.lines import Joiner, from_row
 from chunkmill.convert.pdf.page import Block, Line, Rect, cover, hull, rows
+from chunkmill.convert.pdf.patterns import MARKER, NUMERIC
 
-NUMERIC = re.compile(r"[^\w]*\d[\d\W]*\w?")
 Area = tuple[int, int, int, int]  # first row, first column, last row, last column
 
 
@@ -29,11 +28,11 @@ def table(lines: list[Line], rules: list[Rect], join: Joiner) -> Block:
     filled = {(bisect(ys, line.y), bisect(xs, line.x)) for line in lines}
     owners: dict[tuple[int, int], Area] = {}
     contents: dict[Area, list[Line]] = defaultdict(list)
-    for line in (line for row in text_rows for line in row):
+    for row, line in ((row, line) for row in text_rows for line in row):
         top = bottom = bisect(ys, line.y)
         slack = min(line.style.size, line.width) / 2
         left, right = bisect(xs, line.x0 + slack), bisect(xs, line.x1 - slack)
-        if xs is walls:
+        if xs is walls and (len(row) == 1 or any(r.y0 < line.y < r.y1 for r in down)):
             while left and (top, left - 1) not in filled and not _ruled(down, xs[left - 1], line.y):
                 left -= 1
             while right < len(xs) and (top, right + 1) not in filled and not _ruled(down, xs[right], line.y):
@@ -120,14 +119,16 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
     em = slab[0][0].style.size
     tight = min((step for step in steps if step > 0.9 * em), default=em)
     spaced = sum(step > tight + 0.25 * em for step in steps) > max(1, len(steps) / 8)
+    regular = len(slab) > 3 and sum(len(row) > len(xs) for row in slab) > 0.8 * len(slab)
     starts = []
     above = {bisect(xs, line.x): line for line in slab[0]}
     for row, step in zip(slab[1:], steps, strict=True):
         here = {bisect(xs, line.x): line for line in row}
         figures = any(c in above and NUMERIC.fullmatch(line.text) and NUMERIC.fullmatch(above[c].text) for c, line in here.items())
+        figures = figures or (0 in here and any(c in above and NUMERIC.fullmatch(line.text) for c, line in here.items() if c))
         if step < 0.9 * em and not here.keys() & above.keys():
             new = False  # centred beside a cell of several lines
-        elif figures or step > tight + 0.25 * em:
+        elif figures or (regular and len(here) > len(xs)) or step > tight + 0.25 * em:
             new = True
         elif spaced or 0 not in here:
             new = False

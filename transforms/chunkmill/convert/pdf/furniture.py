@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
-from chunkmill.convert.pdf.headings import CAPTION
 from chunkmill.convert.pdf.lines import from_row
 from chunkmill.convert.pdf.page import Line, Page, Style, block, rows
+from chunkmill.convert.pdf.patterns import CAPTION
 
 _NUMBER = r"(\d{1,4}|(?=[ivxl])l?x{0,3}(ix|iv|v?i{0,3}))"
 _FOLIO = re.compile(rf"(?i)[-–—|\s]*(page\s*)?(\w{{1,2}}-)?{_NUMBER}(\s*(/|of)\s*\d+)?[-–—|\s]*")
@@ -43,8 +43,7 @@ def set_aside(pages: list[Page], body: Style) -> None:
             else:
                 break
         for row, _ in edge[:taken]:
-            page.furniture.append(block("page_header" if top else "page_footer", [from_row(row)]))
-            page.lines = [line for line in page.lines if line not in row]
+            page.furniture.append(block("page_header" if top else "page_footer", [from_row(page.take(row))]))
     for page in pages:
         if not page.lines and len(pages) == 1:  # all there is cannot be furniture
             page.lines, page.furniture = [item.lines[0] for item in page.furniture], []

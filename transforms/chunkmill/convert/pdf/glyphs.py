@@ -13,6 +13,7 @@ from chunkmill.convert.pdf.bidi import RIGHT_TO_LEFT, visual_order
 from chunkmill.convert.pdf.page import Edges, Span, Style, turn
 
 SLANTED = 4  # the direction of text that is at no right angle, after 0 to 3 quarter turns
+_FIXED_PITCH = 1
 _BOLD = re.compile(r"(?i:bold|black|heavy|demi(?!l)|-medi(?!um))|[-.](Bd|B$|BI$)|^(CM|SF|EC)\w*BX|^CMB\d")
 _REGULAR = re.compile(r"(?i)regu|roman|book|light")
 _ITALIC = re.compile(r"(?i:ital|oblique)|It$|^(CM|SF|EC)\w*(TI|SL)")
@@ -40,7 +41,7 @@ class TextLayer:
 
     def garbled(self) -> bool:
         """Whether the fonts hide what the characters are."""
-        text = self.text.replace("..", "")
+        text = self.text.replace("..", "")  # not counting leaders
         if len(_UNREADABLE.findall(text)) > 0.3 * len(text):
             return True
         sample = range(0, len(self.text), len(self.text) // 23 + 1)
@@ -57,18 +58,20 @@ class TextLayer:
         at = np.flatnonzero(~_BLANK[np.minimum(self._codes, len(_BLANK) - 1)])
         if not len(at):
             return {}
-        indices = at.tolist()
-        x0, y0, x1, y1 = native.records(native.char_box, self._handle, indices, 4)
+        x0, y0, x1, y1 = native.records(native.char_box, self._handle, at.tolist(), 4)
         x0, y0, x1, y1 = x0 - left, top - y0, x1 - left, top - y1
 
-        # Font, size and baseline belong to the text object, so they are read once for each.
-        objects = native.values(native.char_object, self._handle, indices, np.uint64)
-        starts = np.append(True, objects[1:] != objects[:-1])
+        # Font, size and baseline belong to the text object, so they are read once for each. A new
+        # one that matters starts a word or changes the height.
+        starts = np.append(True, (np.diff(at) > 1) | (np.diff(y0) != 0) | (np.diff(y1) != 0))
+        objects = native.values(native.char_object, self._handle, at[starts].tolist(), np.uint64)
+        changed = np.append(True, objects[1:] != objects[:-1])
+        starts[np.flatnonzero(starts)] = changed
         firsts, owner = np.flatnonzero(starts), np.cumsum(starts) - 1
         heads = at[firsts].tolist()
         a, b, c, d, e, f = native.records(native.char_matrix, self._handle, heads, 6)
         scale = native.values(native.char_size, self._handle, heads, np.float32)
-        fonts = np.array(list(map(native.object_font, objects[firsts].tolist())), np.int64)
+        fonts = np.array(list(map(native.object_font, objects[changed].tolist())), np.int64)
         angle = np.arctan2(b * scale, a * scale) / (np.pi / 2)
         direction = np.where(abs(angle - np.rint(angle)) > 0.1, SLANTED, np.rint(angle) % 4)
         size = abs(scale * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
@@ -80,7 +83,7 @@ class TextLayer:
 
         visible = (x1 >= 0) & (x0 <= width) & (y1 >= 0) & (y0 <= height)
         found = {}
-        for way in map(int, np.unique(direction)):
+        for way in sorted(set(direction.astype(int).tolist())):
             chosen = np.flatnonzero(visible & (direction[owner] == way))
             if len(chosen):
                 own = owner[chosen]
@@ -103,8 +106,10 @@ class TextLayer:
         x0, y0, x1, y1 = box
         # A font's own ascent and descent vary widely. They serve only where the size or baseline
         # cannot be right, as in bitmap fonts.
-        tall = y1 - y0
-        size = np.maximum(np.where((tall > 4 * size) | (tall * 20 < size), tall, size), 0.5)
+        size = np.maximum(size, 1e-3)
+        if not 0.15 < np.mean((x1 - x0) / size) < 2.5:
+            size = np.where(abs(np.log((x1 - x0 + 0.01) / size)) > 1.8, y1 - y0, size)
+        size = np.maximum(size, 0.5)
         sound = (base > y0 - size) & (base < y1 + size)
         y0, y1 = np.where(sound, base - 0.8 * size, y0), np.where(sound, base + 0.22 * size, y1)
         codes = self._codes[at]
@@ -157,14 +162,14 @@ def _face(address: int) -> tuple[str, bool, bool, bool]:
     font = ctypes.cast(address, raw.FPDF_FONT)
     name = ctypes.create_string_buffer(256)
     raw.FPDFFont_GetBaseFontName(font, name, len(name))
-    return _named_face(name.value, raw.FPDFFont_GetWeight(font))
+    return _named_face(name.value, raw.FPDFFont_GetWeight(font), max(raw.FPDFFont_GetFlags(font), 0))
 
 
 @lru_cache(1024)
-def _named_face(base_name: bytes, weight: int) -> tuple[str, bool, bool, bool]:
+def _named_face(base_name: bytes, weight: int, flags: int) -> tuple[str, bool, bool, bool]:
     name = base_name.decode("latin-1").rpartition("+")[2] or "unnamed"
     bold = bool(_BOLD.search(name)) or (weight >= 600 and not _REGULAR.search(name))
-    return name, bold, bool(_ITALIC.search(name)), bool(_MONO.search(name))
+    return name, bold, bool(_ITALIC.search(name)), bool(_MONO.search(name) or flags & _FIXED_PITCH)
 
 
 def _string(codes: np.ndarray) -> str:

@@ -2,10 +2,10 @@
 
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.pdf import layout
-from chunkmill.convert.pdf.headings import CAPTION, LEADER, Bookmark
-from chunkmill.convert.pdf.lines import MARKER, UNSPACED, Joiner, clean
+from chunkmill.convert.pdf.lines import Joiner, clean
+from chunkmill.convert.pdf.outline import Bookmark
 from chunkmill.convert.pdf.page import Block, Page, turned_size
-from chunkmill.convert.pdf.paragraphs import SENTENCE_END
+from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER, SENTENCE_END, UNSPACED
 from chunkmill.document import Item
 
 
@@ -42,7 +42,7 @@ class _Writer:
     def _text(self, block: Block) -> str:
         if block.label == "code":
             return _code(block)
-        return self._join([LEADER.sub(r"… \2", line.text) if line.text.count(".") > 3 else line.text for line in block.lines])
+        return self._join([LEADER.sub(r"… \1", line.text) if line.text.count(".") > 3 else line.text for line in block.lines])
 
     def _add(self, page: Page, block: Block) -> None:
         out, text, label = self._out, self._text(block), block.label

@@ -2,28 +2,41 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
-from chunkmill.convert.pdf import drawn, furniture, headings
-from chunkmill.convert.pdf.headings import CAPTION, Bookmark
-from chunkmill.convert.pdf.lines import MARKER, Joiner, from_row, is_raised
+from chunkmill.convert.pdf import furniture, headings, outline
+from chunkmill.convert.pdf.figures import take_charts, take_pictures
+from chunkmill.convert.pdf.lines import Joiner, from_row, is_raised
 from chunkmill.convert.pdf.page import Block, Line, Page, Style, block, rows
 from chunkmill.convert.pdf.paragraphs import line_spacing, paragraphs
+from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER
 from chunkmill.convert.pdf.regions import Item, regions
+from chunkmill.convert.pdf.ruled import take_tables
 
-_NOTE = re.compile(r"\d{1,3}[.)]?\s|[*†‡§¹²³⁴⁵⁶⁷⁸⁹]")
+_NOTE = re.compile(r"\d{1,3}[.)]?\s+[^\d(]|[*†‡§¹²³⁴⁵⁶⁷⁸⁹]")
 
 
-def analyse(pages: list[Page], outline: list[Bookmark], join: Joiner) -> None:
+def analyse(pages: list[Page], bookmarks: list[outline.Bookmark], join: Joiner) -> None:
     """Fill in each page's `furniture` and `blocks`."""
     body = _body_style([line for page in pages for line in page.lines])
     furniture.set_aside(pages, body)
     for page in pages:
+        lines = page.lines + page.asides
         page.blocks = _blocks(page, body, join)
+        if _letters(page.blocks) < sum(len(line.text) - line.text.count(" ") for line in lines):
+            page.blocks = [block("paragraph", [line]) for line in lines]  # lose order before text
+        _join_captions(page)
         _label_notes(page, body)
-    headings.mark(pages, outline, body)
+    outline.mark(pages, bookmarks, body)
+    headings.mark(pages, body)
     for item in (item for page in pages for item in page.blocks):
         if item.label == "text" and (marker := MARKER.match(text := item.text)):
-            item.label = "list_item" if marker.end() < len(text) and not headings.LEADER.search(text) else "text"
+            item.label = "list_item" if marker.end() < len(text) and not LEADER.search(text) else "text"
+
+
+def _letters(blocks: list[Block]) -> int:
+    text = "".join([item.text for item in blocks])
+    return len(text) - text.count(" ")
 
 
 def _body_style(lines: list[Line]) -> Style:
@@ -35,8 +48,9 @@ def _body_style(lines: list[Line]) -> Style:
 
 
 def _blocks(page: Page, body: Style, join: Joiner) -> list[Block]:
-    tables = drawn.take_tables(page, join)
-    figures = drawn.take_figures(page)
+    figures = take_charts(page)
+    tables = take_tables(page, join)
+    figures += take_pictures(page, body.size)
     items: list[Item] = [*page.lines, *tables, *(figure for figure in figures if figure.lines)]
     blocks: list[Block] = []
     leading = line_spacing(page.lines, 1.35)
@@ -56,13 +70,23 @@ def _blocks(page: Page, body: Style, join: Joiner) -> list[Block]:
     return blocks
 
 
+def _join_captions(page: Page) -> None:
+    """Join a bare "Figure 3" to the words below it."""
+    for label, words in pairwise(list(page.blocks)):
+        if label.label == words.label == "text" and len(words.lines) < 4 and len(label.lines) == 1:
+            match = CAPTION.match(label.text)
+            if match and match.end() == len(label.text) and words.y0 - label.y1 < 1.5 * label.height and label in page.blocks:
+                at = page.blocks.index(label)
+                page.blocks[at : at + 2] = [block("text", label.lines + words.lines)]
+
+
 def _label_notes(page: Page, body: Style) -> None:
     """Label captions, and footnotes: small, marked, and with no running text below them."""
     texts = [item for item in page.blocks if item.label == "text"]
     large = [item for item in texts if item.style.size > 0.93 * body.size]
     for item in texts:
         first = item.lines[0]
-        if CAPTION.match(first.text) and not headings.LEADER.search(item.text):
+        if CAPTION.match(first.text) and not LEADER.search(item.text):
             item.label = "caption"
         elif item.y0 > page.height / 2 and item not in large and large:
             marked = _NOTE.match(first.text) or (len(first.spans) > 1 and is_raised(*first.spans[:2]))

@@ -8,13 +8,9 @@ from itertools import pairwise
 
 from chunkmill.convert.pdf.bidi import RIGHT_TO_LEFT, is_right_to_left, logical
 from chunkmill.convert.pdf.page import Line, Rect, Span, Style, hull
+from chunkmill.convert.pdf.patterns import BULLETS, UNSPACED
 
-BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶✓✔❑❒☐"
-MARKER = re.compile(
-    rf"([{BULLETS}])\s*|([-–—*o])\s+(?=\S)"
-    r"|(?P<number>\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\[\d{1,3}\]|[①-⑳])(?:\s+|$)"
-)
-UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uffef]")
+_DINGBATS = re.compile("(?i)dingbat|wingding|webding")
 _EXPONENT = re.compile(r"[-−–+]?(\d+(\.\d+)?|[a-z])")
 _BASE = re.compile(r"(\d|\)|\b[^\W\d]|\b[kcmd]m|\bft)$")
 _ACCENTS = dict(zip("¨´ˆ˜¸ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u0327\u030c\u0306\u030a\u030b", strict=True))
@@ -31,6 +27,8 @@ def from_spans(spans: list[Span], rules: Sequence[Rect] = ()) -> list[Line]:
     walls = [rule for rule in rules if rule.x0 == rule.x1]
     groups: list[list[Span]] = []
     for span in spans:
+        if len(span.text) < 3 and _DINGBATS.search(span.style.font) and span.text.isascii():
+            span.text = " •"
         if groups and _adjoins(groups[-1], span, walls):
             groups[-1].append(span)
         else:
@@ -108,7 +106,8 @@ def from_row(row: list[Line]) -> Line:
 
 def is_code(line: Line) -> bool:
     """Whether all of a line's letters have a fixed width, and it is not an item of a list."""
-    return line.spans[0].style.mono and all(
+    ideographic = UNSPACED.match(line.text) or _HANGUL.match(line.text)  # always of fixed width
+    return line.spans[0].style.mono and not ideographic and all(
         span.style.mono or not _LETTER.search(span.text) for span in line.spans
     )
 

@@ -49,4 +49,5 @@ def records(function: Callable[..., Any], handle: int, indices: Any, floats: int
     out = np.zeros((len(indices), floats), np.float32)
     targets = range(out.ctypes.data, out.ctypes.data + out.nbytes, 4 * floats)
     deque(map(function, repeat(handle), indices, targets), maxlen=0)
-    return np.nan_to_num(out.T, copy=False, posinf=0, neginf=0)
+    out[~np.isfinite(out)] = 0
+    return out.T

@@ -118,6 +118,13 @@ class Page(Struct, eq=False):
         box = Box(round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1))
         return Prov(self.number, box, (start, end))
 
+    def take(self, lines: list[Line]) -> list[Line]:
+        """Remove lines that have found their place."""
+        taken = set(lines)
+        self.lines = [line for line in self.lines if line not in taken]
+        self.asides = [line for line in self.asides if line not in taken]
+        return lines
+
     def tilt(self, x: float, y: float, angle: float) -> tuple[float, float]:
         """Turn a point clockwise about the centre of the page."""
         x, y, sin, cos = x - self.width / 2, y - self.height / 2, math.sin(angle), math.cos(angle)

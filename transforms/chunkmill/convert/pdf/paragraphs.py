@@ -3,11 +3,9 @@
 from itertools import pairwise
 
 from chunkmill.convert.pdf.bidi import is_right_to_left
-from chunkmill.convert.pdf.headings import CAPTION, LEADER
-from chunkmill.convert.pdf.lines import MARKER, UNSPACED, from_row, is_code, is_raised
+from chunkmill.convert.pdf.lines import from_row, is_code, is_raised
 from chunkmill.convert.pdf.page import Block, Line, Style, block, rows
-
-SENTENCE_END = tuple(".!?:。！？：؟”\"")
+from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER, SENTENCE_END, UNSPACED
 
 
 def line_spacing(lines: list[Line], default: float) -> float:
@@ -38,7 +36,10 @@ def paragraphs(run: list[Line], body: Style, leading: float) -> list[Block]:
         else:
             row = text_rows[index]
             tabbed = len(row) > 1 and row[1].x0 - row[0].x1 > 1.5 * line.style.size and len(row) < 4
-            new = tabbed or _parted(group, line, leading) or _ends_early(group, line, near)
+            # A title's lines are short, and spaced as its designer liked.
+            title = line.style == above.style and line.style.size > 1.3 * body.size and len(group) < 4
+            new = tabbed or _parted(group, line, 1.35 if title else leading)
+            new = new or ((not title or above.text.endswith(".")) and _ends_early(group, line, near))
             new = new or (code[index] and line.x0 > above.x0 + line.style.size and len(group) > 1)
         if new:
             groups.append([line])
@@ -59,11 +60,11 @@ def _parted(group: list[Line], line: Line, leading: float) -> bool:
         return True
     if LEADER.search(above.text) or (len(line.spans) > 1 and is_raised(*line.spans[:2])):
         return True
-    if a != b and (emphasis(above) != emphasis(line)) and not line.text[0].islower():
-        if emphasis(line) is None:
-            if len(group) < 4 and emphasis(group[0]) == emphasis(above) and (a.bold or a.color) and not any(span.style == a for span in line.spans):
+    if a != b and (_emphasis(above) != _emphasis(line)) and not line.text[0].islower():
+        if _emphasis(line) is None:
+            if len(group) < 4 and _emphasis(group[0]) == _emphasis(above) and (a.bold or a.color) and not any(span.style == a for span in line.spans):
                 return True
-        elif emphasis(above) is not None or above.text.endswith(SENTENCE_END):
+        elif _emphasis(above) is not None or above.text.endswith(SENTENCE_END):
             if a.bold != b.bold or a.color != b.color:
                 return True
     if marker := MARKER.match(line.text):
@@ -72,7 +73,7 @@ def _parted(group: list[Line], line: Line, leading: float) -> bool:
     return bool(CAPTION.match(line.text)) and above.text.endswith(SENTENCE_END) and line.spans[0].style != a
 
 
-def emphasis(line: Line) -> tuple[bool, int] | None:
+def _emphasis(line: Line) -> tuple[bool, int] | None:
     """The weight and colour of a line, if it has one throughout."""
     looks = {(s.style.bold, s.style.color) for s in line.spans if not s.style.mono and any(map(str.isalpha, s.text))}
     return looks.pop() if len(looks) == 1 else None

@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from chunkmill.convert.pdf import cells
 from chunkmill.convert.pdf.bidi import is_right_to_left
-from chunkmill.convert.pdf.headings import CAPTION, LEADER
-from chunkmill.convert.pdf.lines import MARKER, UNSPACED, Joiner
+from chunkmill.convert.pdf.lines import Joiner
 from chunkmill.convert.pdf.page import Block, Line, Rect, cover, hull, rows
+from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER, UNSPACED
 
 Item = Line | Block
 Band = list[Item]
 _MATH = re.compile(r"[=∑∫∂√≤≥∈]")
+_PAGE = re.compile(r"(?i)\d+|[ivx]+|page")
 _SECTION = re.compile(r"[\dA-Z]{1,2}(\.\d+)*\.?")
 
 
@@ -183,15 +184,17 @@ def _is_table(lines: list[Line]) -> bool:
         return False
     if sum(bool(LEADER.search(line.text) or _MATH.search(line.text)) for line in lines) > len(split) / 2:
         return False
+    if sum(abs(row[0].y1 - row[1].y1) < 0.25 * row[0].height for row in split) < 0.6 * len(split):
+        return False  # neighbours by chance
     gaps = cells.column_gaps(text_rows)
     columns: list[list[Line]] = [[] for _ in range(len(gaps) + 1)]
-    for line in lines:
+    for line in (line for row in text_rows for line in row):
         columns[bisect(gaps, line.x)].append(line)
-    columns = [column for column in columns if len(column) >= max(2, len(split) / 2)]
+    columns = [column for column in columns if len(column) >= max(2, len(split) / 2) and len({line.text for line in column}) > 1]
     if len(columns) > 1 and all(_is_label(line.text) for line in columns[0]):
         del columns[0]
     if len(columns) != 2:
         return len(columns) > 2
     numbers = [int(line.text) for line in columns[1] if line.text.isdecimal() and len(line.text) < 5]
-    contents = len(numbers) > 0.7 * len(columns[1]) and numbers == sorted(numbers) and columns[1][0].text.isdecimal()
+    contents = len(numbers) > 0.7 * len(columns[1]) and numbers == sorted(numbers) and _PAGE.fullmatch(columns[1][0].text)
     return not contents and not is_prose(columns[1]) and len(split) > 0.6 * len(text_rows)

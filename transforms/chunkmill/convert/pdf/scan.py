@@ -27,7 +27,7 @@ def read(
         found, turns = ocr.paddle(image)
     scale = width / picture.width
     page = Page(number, *turned_size(turns, width, height), turns=-turns % 4)
-    legible = [line for line in found if line.text and line.confidence >= _LEGIBLE]
+    legible = [line for line in found if line.confidence >= (_LEGIBLE if len(line.text) > 2 else ocr.SURE)]
     if legible:
         slants = [line.angle for line in legible if line.width > 8 * line.height]
         page.skew = math.radians(median(slants or [0]))
@@ -48,8 +48,8 @@ def read(
 
 def _fault(found: list[ocr.Found], options: ConvertOptions) -> str:
     lines = [line for line in found if line.width > 4 * line.height]
-    unsure = sum(line.width for line in lines if line.confidence < ocr.SURE)
-    if unsure <= 0.15 * sum(line.width for line in lines):
+    unsure = [line.width for line in lines if line.confidence < ocr.SURE]
+    if len(unsure) < min(3, len(lines) or 1) or sum(unsure) < 0.15 * sum(line.width for line in lines):
         return ""
     advice = "--ocr-lang" if options.ocr == "tesseract" else "--ocr tesseract with --ocr-lang"
     return f"OCR could not read some of the text. If it is in another language, use {advice}."

@@ -9,7 +9,7 @@ from chunkmill.convert.options import ConvertOptions
 from chunkmill.convert.pdf import lines
 from chunkmill.convert.pdf.glyphs import SLANTED, TextLayer
 from chunkmill.convert.pdf.graphics import Graphics
-from chunkmill.convert.pdf.headings import Bookmark
+from chunkmill.convert.pdf.outline import Bookmark
 from chunkmill.convert.pdf.page import Page, turn, turned_size
 from chunkmill.errors import DocumentError
 

@@ -1,12 +1,13 @@
-"""Tables and figures that a page's rules and drawings mark out."""
+"""Tables that rules or shading mark out."""
 
+from bisect import bisect
 from collections import defaultdict
 from itertools import pairwise
 
 from chunkmill.convert.pdf import cells
-from chunkmill.convert.pdf.headings import CAPTION
 from chunkmill.convert.pdf.lines import Joiner, is_code
 from chunkmill.convert.pdf.page import Block, Line, Page, Rect, clusters, cover, hull, rows
+from chunkmill.convert.pdf.patterns import CAPTION, MARKER
 from chunkmill.convert.pdf.regions import is_prose
 
 _TOUCH = 3.5  # points
@@ -14,51 +15,57 @@ _TOUCH = 3.5  # points
 
 def take_tables(page: Page, join: Joiner) -> list[Block]:
     """Take the text of ruled tables out of the page's lines."""
-    page.rules = _joined(page.rules)
+    rules = _joined(page.rules)
     tables: list[Block] = []
 
-    def attempt(area: Rect, rules: list[Rect]) -> bool:
+    def attempt(area: Rect, walls: list[Rect]) -> bool:
         lines = [line for line in page.lines if area.holds(line)]
-        drawing = sum(area.holds(shape) and shape.height > 20 for shape in page.shapes)
-        if len(lines) < 3 or drawing > 2:
+        if len(lines) < 2 or sum(area.holds(s) and s.height > 20 for s in page.shapes) > 2:
             return False
-        lines += [line for line in page.asides if area.holds(line)]
-        table = cells.table(lines, rules, join)
-        if not _plausible(table):
-            return False
-        tables.append(table)
-        taken = set(lines)
-        page.lines = [line for line in page.lines if line not in taken]
-        page.asides = [line for line in page.asides if line not in taken]
-        return True
+        area = _grown(area, lines, [wall.x0 for wall in walls], page)
+        lines = [line for line in page.lines + page.asides if area.holds(line)]
+        near = [r for r in rules if r.y0 <= area.y1 and r.y1 >= area.y0 and r.above_or_below(area)]
+        table = cells.table(lines, near, join)
+        if plausible := _plausible(table):
+            tables.append(table)
+            page.take(lines)
+        return plausible
 
     loose = []
-    for group in _connected(page.rules):
+    for group in sorted(_connected(rules), key=lambda group: hull(group)[1]):
         area = Rect(*hull(group))
         walls = [r for r in group if r.x0 == r.x1 and area.x0 + 5 < r.x0 < area.x1 - 5]
-        if not (walls and len(group) > 2 and _is_grid(group, walls, area) and attempt(area, group)):
+        if not (walls and len(group) > 2 and _is_grid(group, walls, area) and attempt(area, walls)):
             loose += group
     for area in _between_rules(page, loose):
-        attempt(area, [rule for rule in loose if rule.y0 == rule.y1 and area.holds(rule)])
+        attempt(area, [])
     return tables
 
 
-def take_figures(page: Page) -> list[Block]:
-    """The page's pictures, each with the labels inside it, which leave the page's lines."""
-    figures = []
-    marks = [r for r in page.shapes + page.images if r.width * r.height < 0.7 * page.width * page.height]
-    images = set(page.images)
-    for group in clusters(marks, 8):
-        area = Rect(*hull(group))
-        if min(area.width, area.height) < 36 or (len(group) < 4 and images.isdisjoint(group)):
-            continue
-        inside = [line for line in page.lines if area.holds(line)]
-        if sum(len(line.text) > 40 for line in inside) < 2:  # else a backdrop of running text
-            labels = [line for line in inside if len(inside) > 3 and not CAPTION.match(line.text)]
-            figures.append(Block(*area.edges, "picture", labels))
-    taken = {line for figure in figures for line in figure.lines}
-    page.lines = [line for line in page.lines if line not in taken]
-    return figures
+def _grown(area: Rect, inside: list[Line], walls: list[float], page: Page) -> Rect:
+    """Extend an area over the unruled rows above and below it that keep to its columns."""
+    gaps = [x for x, _ in cover(((x, x) for x in walls), _TOUCH)] or cells.column_gaps(rows(inside))
+    beside = [line for line in page.lines if line.above_or_below(area) and not area.holds(line)]
+    above = rows(line for line in beside if line.y < area.y0)[::-1]
+    below = rows(line for line in beside if line.y > area.y1)
+    for outward in (above, below):
+        reach = area
+        for row in outward:
+            box = Rect(*hull(row))
+            columns = {bisect(gaps, line.x) for line in row}
+            if (
+                max(box.y0 - reach.y1, reach.y0 - box.y1) > 1.7 * row[0].height
+                or box.x0 < area.x0 - 6
+                or box.x1 > area.x1 + 6
+                or CAPTION.match(row[0].text)
+                or any(line.x0 + 3 < x < line.x1 - 3 for line in row for x in gaps)
+                or (reach is not area and len(row) == 1)
+            ):
+                break
+            reach = Rect(*hull([reach, box]))
+            if len(columns) > max(1, len(gaps) / 2) and not (len(row) == 2 and MARKER.fullmatch(row[0].text)):
+                area = reach
+    return area
 
 
 def _joined(rules: list[Rect]) -> list[Rect]:
@@ -105,7 +112,8 @@ def _plausible(table: Block) -> bool:
     columns = {cell.start_col_offset_idx for cell in table.cells}
     page_frame = len(by_row) < 4 and max(len(cell.text) for cell in table.cells) > 1200
     sparse = len(table.cells) < 0.25 * len(by_row) * len(columns) and by_row[0] < len(columns) - 1
-    return len(by_row) > 1 and max(by_row.values()) > 1 and not page_frame and not sparse
+    scattered = sum(cell.row_span > 1 and cell.col_span > 1 for cell in table.cells) > 0.3 * len(table.cells)
+    return len(table.cells) > 2 and not scattered and len(by_row) > 1 and max(by_row.values()) > 1 and not page_frame and not sparse
 
 
 def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
@@ -133,7 +141,7 @@ def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
         for run in runs:
             slabs = [slab for slab, columns in run if columns]
             if len(slabs) > 1:
-                areas.append(_with_open_rows(Rect(*hull(slabs)), lines))
+                areas.append(Rect(*hull(slabs)))
     return areas
 
 
@@ -155,13 +163,3 @@ def _in_columns(lines: list[Line], slab: Rect) -> bool | None:
         if all(map(is_prose, parts)):
             return None
     return True
-
-
-def _with_open_rows(area: Rect, lines: list[Line]) -> Rect:
-    """Extend an area to a header above its first rule and a row below its last."""
-    above = rows(line for line in lines if area.y0 - 1.8 * line.height < line.y < area.y0)[-1:]
-    below = rows(line for line in lines if area.y1 < line.y < area.y1 + 1.5 * line.height)[:1]
-    for row in above + below:
-        if len(row) > 1 and not CAPTION.match(row[0].text) and len(row[0].text) > 2 and all(line.width < area.width / 2 for line in row):
-            area = Rect(*hull([area, *row]))
-    return area
