@@ -1,0 +1,1 @@
+"""Benchmarks. docs/benchmarks.md gives the command and the method of each."""
