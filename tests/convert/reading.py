@@ -1,7 +1,5 @@
 """Short views of a converted document."""
 
-import io
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -54,11 +52,3 @@ def refusal(name, data, **options):
     with pytest.raises(DocumentError) as caught:
         converted(name, data, **options)
     return caught.value
-
-
-def zipped(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()

@@ -5,7 +5,8 @@ from email.message import EmailMessage
 import odfdo
 import pytest
 from docling.datamodel.base_models import ConversionStatus, DocumentStream
-from tests.convert.reading import CASES, anchors, converted, refusal, tables, texts, zipped
+from tests.convert.reading import CASES, anchors, converted, refusal, tables, texts
+from tests.helpers import zipped
 
 from chunkmill.convert.options import ConvertOptions
 from chunkmill.convert.plugin import document_converter
@@ -33,7 +34,8 @@ def saved(document):
 
 
 def test_jats_gets_back_what_docling_leaves_out():
-    found = " | ".join(texts("a.txt", ARTICLE.format(doctype="", entity="")))
+    found = " | ".join(texts("a.txt", ARTICLE.format(doctype="", entity=" &plusmn;1")))
+    assert "daily ±1." in found
     assert found.count("harbour") == 1
     assert found.count("The reviewers asked for more stations.") == 1
 

@@ -4,7 +4,8 @@ import random
 import pytest
 from docling_core.types.doc import DoclingDocument, ImageRef
 from PIL import Image
-from tests.convert.reading import CASES, converted, refusal, tables, texts, zipped
+from tests.convert.reading import CASES, converted, refusal, tables, texts
+from tests.helpers import zipped
 
 from chunkmill.convert import text
 from chunkmill.convert.detect import READERS, detect

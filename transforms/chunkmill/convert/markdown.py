@@ -33,7 +33,7 @@ END_TAG = re.compile(r"</([\w-]+)")
 MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
 FOOTNOTE = re.compile(r'<sup class="footnote-definition-label">(\d+)</sup>\s*<p>')
 PIPE = re.compile(rb"(?<!\\)\|")
-EXPLICIT_ID = re.compile(r"\s*\{#([\w:.-]+)\}\s*$")
+EXPLICIT_ID = re.compile(r"\{#([\w:.-]+)\}\s*$")
 
 
 def read(data: bytes, out: Builder) -> None:

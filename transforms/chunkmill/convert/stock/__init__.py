@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 from functools import partial
+from html.entities import html5
 from typing import Any
 
 from lxml import etree
@@ -71,11 +72,18 @@ def docling_json(data: bytes, out: Builder) -> bytes:
 
 
 def jats(data: bytes, out: Builder) -> bytes:
+    data = re.sub(rb"&(?!amp;|lt;|gt;|quot;|apos;)(\w+;)", _by_number, data)
     root = parse_xml(NAME_PARTS.sub(rb"\g<0> ", data), out)
     # The backend refuses NLM's older document types, and articles without one.
     data = etree.tostring(root, doctype='<!DOCTYPE article SYSTEM "JATS-archivearticle1.dtd">')
     source = passages.of_xml(root)
     return _read("xml_jats", "xml.jats_backend.JatsDocumentBackend", data, out, source)
+
+
+def _by_number(entity: re.Match[bytes]) -> bytes:
+    """`&alpha;` as `&#945;`: its name is declared in a file that is not opened."""
+    characters = html5.get(entity[1].decode(), "")
+    return b"".join(b"&#%d;" % ord(character) for character in characters) or entity[0]
 
 
 def uspto(data: bytes, out: Builder) -> bytes:
