@@ -1,5 +1,6 @@
 """The four chunkers as Docling `BaseChunker`s, with Docling's parameter names."""
 
+import os
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
@@ -12,14 +13,12 @@ from docling_core.transforms.serializer.base import BaseSerializerProvider
 from docling_core.types.doc import CodeItem, DocItem, DoclingDocument
 from pydantic import AliasChoices, ConfigDict, Field, PrivateAttr, model_validator
 
-from chunkmill.chunk.adapt import as_structs, load_tokenizer
+from chunkmill.chunk.adapt import NamedTokenizer, as_structs, load_tokenizer
 from chunkmill.chunk.options import DEFAULT_TOKENIZER, ChunkOptions, TableStyle
 from chunkmill.chunk.pack import Packer, unpacked
 from chunkmill.chunk.pieces import Cite, Draft, Piece, Section
 from chunkmill.chunk.serialized import SerializedWalk
 from chunkmill.chunk.walk import Walk
-
-_STOCK_PROVIDER = ChunkingSerializerProvider()
 
 
 class TrimmedChunk(DocChunk):
@@ -32,7 +31,7 @@ class _Chunker(BaseChunker):
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
     _policy: ClassVar[str]
 
-    serializer_provider: BaseSerializerProvider = _STOCK_PROVIDER
+    serializer_provider: BaseSerializerProvider = ChunkingSerializerProvider()
     always_emit_headings: bool = False
     tables: TableStyle = "markdown"
     prefix: str = ""
@@ -41,10 +40,14 @@ class _Chunker(BaseChunker):
 
     def chunk(self, dl_doc: DoclingDocument, **kwargs: Any) -> Iterator[BaseChunk]:
         options, document = self._options(), as_structs(dl_doc)
-        if type(self.serializer_provider) is ChunkingSerializerProvider:
-            walk = Walk(document, options)
+        if "serializer_provider" in self.model_fields_set:
+            walk: Walk = SerializedWalk(document, options, dl_doc, self.serializer_provider)
         else:
-            walk = SerializedWalk(document, options, dl_doc, self.serializer_provider)
+            walk = Walk(document, options)
+        if kwargs:  # Docling's filters, such as `pages` and `labels`
+            walk.exclude(
+                self.serializer_provider.get_serializer(dl_doc).get_excluded_refs(**kwargs)
+            )
         drafts = self._pack(walk.sections(), options)
         for at, draft in enumerate(drafts):
             # Docling wants an item in each chunk. A sheet's name or a long prefix has none.
@@ -111,7 +114,7 @@ class HierarchicalChunker(_Chunker):
 
 
 class _LimitedChunker(_Chunker):
-    tokenizer: Any = DEFAULT_TOKENIZER
+    tokenizer: Any = None  # a name or folder, Docling's tokenizer or a `transformers` one
     max_tokens: int = Field(  # the tokenizer's limit, if not given
         None, validation_alias=AliasChoices("max_tokens", "max_tokens_override")
     )  # type: ignore[assignment]
@@ -123,8 +126,14 @@ class _LimitedChunker(_Chunker):
 
     @model_validator(mode="before")
     @classmethod
-    def _drop_unset(cls, data: Any) -> Any:
-        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+    def _name_tokenizer(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        data = {key: value for key, value in data.items() if value is not None}
+        if isinstance(name := data.get("tokenizer", DEFAULT_TOKENIZER), str | os.PathLike):
+            limit = data.get("max_tokens", data.get("max_tokens_override"))
+            data["tokenizer"] = NamedTokenizer(name=os.fspath(name), max_tokens=limit)
+        return data
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -144,7 +153,7 @@ class _LimitedChunker(_Chunker):
 
 
 class HybridChunker(_LimitedChunker):
-    """Elements cut and merged to fit the limit. `tokenizer` is a name, a folder or an object."""
+    """Elements cut and merged to fit the limit."""
 
     _policy = "hybrid"
     merge_peers: bool = True

@@ -6,23 +6,26 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
+from chunkmill.chunk.meter import CHARS_A_TOKEN
 from chunkmill.chunk.pieces import Lengths, Piece
 
 _CLOSERS = "\"'”’»)\\]」』）】》"
-# A boundary is the end of a match. White space goes with the text after it, as tokenizers take it.
-_PARAGRAPH = re.compile(r"\S(?=[^\S\n]*+\n[^\S\n]*+\n)")
-_LINE = re.compile(r"\S(?=[^\S\n]*+\n)")
+# The empty group marks the boundary. White space goes with the text after it, as in tokenizers.
+_PARAGRAPH = re.compile(r"()\n[^\S\n]*+\n\s*+")
+_LINE = re.compile(r"()\n\s*+")
+_HTML_ROW = re.compile(r"</tr>()(?=<tr)")
 _SENTENCE = re.compile(
     r"[.!?…。！？｡।॥؟۔።։။។]"
     r"(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\b(?:Ms|St|No|vs|cf)\.)(?<!\b(?:Mrs|Fig|e\.g|i\.e)\.)"
-    rf"(?:(?<=[。！？｡])[。！？｡{_CLOSERS}]*+|[{_CLOSERS}]*+(?=\s))"
+    rf"(?:(?<=[。！？｡])[。！？｡{_CLOSERS}]*+|[{_CLOSERS}]*+(?=\s))()"
 )
-_CLAUSE = re.compile(r"[,;:—–،؛](?=\s)|[，；：、]")
-_WORD = re.compile(r"\S(?=\s)")
-_JOINT = re.compile(r"[/\\_,;:&|=.\-\u200b]++")
+_CLAUSE = re.compile(r"[,;:—–،؛，；：、](?:(?<=[，；：、])|(?=\s))()")
+_WORD = re.compile(r"()\s++")
+_JOINT = re.compile(r"[/\\_,;:&|=.\-\u200b]++()")
 _PROSE = (_PARAGRAPH, _SENTENCE, _LINE, _CLAUSE, _WORD, _JOINT)
-_LINES = (_LINE, _SENTENCE, _CLAUSE, _WORD, _JOINT)
-_MARKER = re.compile(r"\s*\S{1,4}\.")  # "12." starts a list item and ends no sentence
+_LINES = (_LINE, _HTML_ROW, _SENTENCE, _CLAUSE, _WORD, _JOINT)
+_DEEPEST_INDENT = 200
+_NUMBER = re.compile(r"\s*+\d{1,4}\.")  # "12." starts a list item and ends no sentence
 
 
 def cut(piece: Piece, budget: int, lengths: Lengths, by_line: bool, whole: int = 0) -> list[Piece]:
@@ -37,14 +40,8 @@ def cut(piece: Piece, budget: int, lengths: Lengths, by_line: bool, whole: int =
     if len(atoms) < 2:
         return [piece]
     bounds = [start, *(atoms[i - 1][0] for i in _even([size for _, size in atoms], room))]
-    parts: list[Piece] = []
-    done = start
-    for low, high in pairwise(bounds):
-        low, high = _trimmed(text, low, high, keep_indent=levels is _LINES or low == start)
-        if low < high:
-            own_sep = piece.sep if not parts or wrap else text[done:low]
-            parts.append(piece.part(low, high, own_sep))
-            done = high
+    spans = [_trimmed(text, *span, keep_indent=levels is _LINES) for span in pairwise(bounds)]
+    parts = piece.parts([(low, high) for low, high in spans if low < high])
     fitted = []
     for part, tokens in zip(parts, lengths([part.text for part in parts]), strict=True):
         part.tokens = tokens
@@ -73,16 +70,17 @@ def last_sentences(piece: Piece, most: int, lengths: Lengths, by_line: bool) -> 
 def _trimmed(text: str, start: int, end: int, keep_indent: bool) -> tuple[int, int]:
     share = text[start:end].rstrip()
     first = len(share) - len(share.lstrip())
-    if keep_indent and ("\n" in share[:first] or start == 0 or text[start - 1] == "\n"):
-        indent = share.rfind("\n", 0, first) + 1
-        first = indent if first - indent <= 200 else first
+    indent = share.rfind("\n", 0, first) + 1
+    starts_line = indent or start == 0 or text[start - 1] == "\n"
+    if keep_indent and starts_line and first - indent <= _DEEPEST_INDENT:
+        first = indent
     return start + first, start + len(share)
 
 
 def _boundaries(text: str, start: int, end: int, level: re.Pattern[str]) -> list[int]:
-    if level is _SENTENCE and start == 0 and (marker := _MARKER.match(text, 0, end)):
-        start = marker.end() if marker[0].strip(" .").isdigit() else 0
-    return [at for match in level.finditer(text, start, end) if (at := match.end()) < end]
+    if level is _SENTENCE and (number := _NUMBER.match(text, start, end)):
+        start = number.end()
+    return [at for found in level.finditer(text, start, end) if start < (at := found.end(1)) < end]
 
 
 def _atoms(
@@ -107,6 +105,7 @@ def _atoms(
     spans = list(pairwise([start, *inner, end]))
     most = max(room, whole) if levels == _LINES[1:] else room
     for (low, high), size in zip(spans, lengths([text[a:b] for a, b in spans]), strict=True):
+        size = max(size, (high - low) // CHARS_A_TOKEN + 1)
         if size > most:
             yield from _atoms(text, low, high, size, room, 0, levels, lengths)
         else:
@@ -116,14 +115,11 @@ def _atoms(
 def _slices(text: str, start: int, end: int, count: int) -> list[int]:
     """Places that cut a word in `count`, if possible not before an accent or at an emoji joiner."""
     step = max((end - start) // max(count, 2), 1)
-    places = range(start + step, end, step)
-    clean = {
-        at
-        for place in places
-        for at in [next((i for i in range(place, min(place + 16, end)) if _starts(text, i)), 0)]
-        if at
+    places = {
+        next((at for at in range(place, min(place + 16, end)) if _starts(text, at)), 0)
+        for place in range(start + step, end, step)
     }
-    return sorted(clean) or list(places)
+    return sorted(places - {0}) or list(range(start + step, end, step))
 
 
 def _starts(text: str, at: int) -> bool:

@@ -1,5 +1,6 @@
 """The job's way in: a document's JSON to one plain dict for each chunk."""
 
+import gc
 from typing import TYPE_CHECKING, Any
 
 from chunkmill.chunk.options import CHUNKERS, ChunkOptions
@@ -38,6 +39,17 @@ class Engine:
             self._provider = load_provider(options.serializer_provider)
 
     def chunks(self, contents: bytes | str) -> list[dict[str, Any]]:
+        # Nothing here makes a cycle, and the collector would scan a large document many times.
+        collecting = gc.isenabled() and not (self._foreign or self._provider)
+        if collecting:
+            gc.disable()
+        try:
+            return self._chunks(contents)
+        finally:
+            if collecting:
+                gc.enable()
+
+    def _chunks(self, contents: bytes | str) -> list[dict[str, Any]]:
         document = decode(contents)
         if self._foreign:
             found = self._foreign.drafts(_docling_document(contents), document)

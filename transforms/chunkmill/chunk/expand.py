@@ -40,4 +40,4 @@ def _on_pages(piece: Piece, pages: set[int]) -> Piece | None:
     if len(cites) in (0, len(piece.cites)):
         return piece if cites else None
     start, end = min(cite.start for cite in cites), max(cite.end for cite in cites)
-    return piece.part(start, end, piece.sep)
+    return piece.part(start, end)

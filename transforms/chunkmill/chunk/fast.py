@@ -9,6 +9,7 @@ import re
 import tempfile
 import unicodedata
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,11 @@ class Fast:
         self.additive = self._usable and pipeline == _BERT
         self.additive &= all(literal.split() == [literal] for literal in literals)
         self._composes = pipeline[0] in ("NFC", "Precompiled")
-        self._literal = re.compile("|".join(map(re.escape, ["\t'", *literals])))
+        # One pattern for each first character, which `re` finds far sooner than one for all.
+        self._literals = {
+            first: re.compile("|".join(map(re.escape, group)))
+            for first, group in groupby(sorted(["\t'", *literals]), lambda literal: literal[:1])
+        }
         self._seen: set[str] = set()
         self._odd: set[str] = set()
         self._count: Callable[[str], int] | None = None
@@ -101,15 +106,17 @@ class Fast:
         odd: set[str] = set()
         if rest := data.translate(None, _PLAIN):
             chars = set(rest.decode())
-            self._learn(list(chars - self._seen))
+            if new := chars - self._seen:
+                self._learn(list(new))
             odd = chars & self._odd
         found = []
         if len(data) > _SPLIT_BYTES and 4 * max(map(len, texts)) > _SPLIT_BYTES:
             found += [at for at, text in enumerate(texts) if len(text.encode()) > _SPLIT_BYTES]
         if any(map(str.isspace, texts)):
             found += [at for at, text in enumerate(texts) if text.isspace()]
-        if self._literal.search(joined):
-            found += [at for at, text in enumerate(texts) if self._literal.search(text)]
+        for first, pattern in self._literals.items():
+            if first in joined and pattern.search(joined):
+                found += [at for at, text in enumerate(texts) if pattern.search(text)]
         if odd:
             found += [
                 at

@@ -8,6 +8,7 @@ from docling_core.transforms.chunker import BaseChunker
 from docling_core.transforms.serializer.base import BaseSerializerProvider
 from docling_core.types.doc import DoclingDocument
 
+from chunkmill.chunk.adapt import docling_tokenizer
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.chunk.pieces import Cite, Draft, Piece, cite_text, cite_whole
 from chunkmill.chunk.tokenizer import Tokenizer
@@ -21,14 +22,14 @@ def load_provider(name: str) -> BaseSerializerProvider:
 
 
 class ForeignChunker:
-    """Runs any `BaseChunker`, giving it the tokenizer and the set options that it has fields for."""
+    """Runs any `BaseChunker`, with the tokenizer and the given options that it has fields for."""
 
     def __init__(self, options: ChunkOptions, tokenizer: Tokenizer) -> None:
         kind = _load_class(options.chunker, BaseChunker)
         fields = kind.model_fields
         values = options.model_dump(exclude_defaults=True, exclude={"chunker"})
         if "tokenizer" in fields:
-            values["tokenizer"] = _docling_tokenizer(tokenizer)
+            values["tokenizer"] = docling_tokenizer(tokenizer)
         values["max_tokens"] = tokenizer.spec.max_tokens
         if options.serializer_provider:
             values["serializer_provider"] = load_provider(options.serializer_provider)
@@ -95,20 +96,3 @@ def _build(name: str, kind: Any, values: dict[str, Any]) -> Any:
 
 def _first_line(error: Exception) -> str:
     return " ".join(str(error).split())[:200].rstrip(".")
-
-
-def _docling_tokenizer(tokenizer: Tokenizer) -> Any:
-    from chunkmill.chunk import hub
-
-    spec, backend = tokenizer.spec, tokenizer.backend
-    with hub.quiet():
-        if spec.kind == "tiktoken":
-            from docling_core.transforms.chunker.tokenizer.openai import OpenAITokenizer
-
-            return OpenAITokenizer(tokenizer=backend, max_tokens=spec.max_tokens)
-        from docling_core.transforms.chunker.tokenizer.huggingface import HuggingFaceTokenizer
-        from transformers import PreTrainedTokenizerFast
-
-        if spec.kind == "tokenizers":
-            backend = PreTrainedTokenizerFast(tokenizer_object=backend)
-        return HuggingFaceTokenizer(tokenizer=backend, max_tokens=spec.max_tokens)

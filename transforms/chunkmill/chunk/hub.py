@@ -108,11 +108,11 @@ def _kept(name: str) -> Path | None:
 
     if not (folder := _folder(name)):
         return None
-    key = hashlib.sha256(repr([version(n) for n in ("transformers", "tokenizers")]).encode())
+    key = hashlib.sha256(repr(list(map(version, ("transformers", "tokenizers")))).encode())
     for path in sorted(folder.iterdir()):
         if path.suffix in (".json", ".txt", ".model") and path.name != _SENTENCE_CONFIG:
             key.update(path.name.encode() + path.read_bytes())
-    return Path(constants.HF_ASSETS_CACHE, "chunkmill", key.hexdigest())
+    return Path(constants.HF_ASSETS_CACHE, "chunkmill", "tokenizers-1", key.hexdigest())
 
 
 def _folder(name: str) -> Path | None:

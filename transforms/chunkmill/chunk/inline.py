@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 from chunkmill.chunk.pieces import Cite, Piece, cite_text, own_text
 from chunkmill.document import Item, Ref
 
+_BARE_RUNS = re.compile(r"1\.(\d|10)\.")  # schema versions whose runs lack the spaces between them
 _ENDS_WORD = re.compile(r"[.,;:!?)\]}’”»](?!\w)")
 
 
@@ -13,8 +14,7 @@ def inline_piece(
     refs: Sequence[Ref], left: dict[str, Item], layers: Container[str], version: str
 ) -> Piece | None:
     """Take runs out of `left` and join them. Pictures, lists and the like stay there."""
-    # Before schema 1.11, runs did not carry the spaces between them.
-    bare = [int(number) for number in re.findall(r"\d+", version)[:2]] < [1, 11]
+    bare = bool(_BARE_RUNS.match(version))
     texts: list[str] = []
     cites: list[Cite] = []
     length, gap = 0, ""
@@ -25,8 +25,10 @@ def inline_piece(
             continue
         if item.text is None and item.label != "inline":
             continue
-        stack += reversed(item.children)
-        left[item.self_ref] = Item(item.self_ref, children=item.children)  # read, but for these
+        del left[item.self_ref]
+        if item.children:
+            stack += reversed(item.children)
+            left[item.self_ref] = Item(item.self_ref, children=item.children)
         run = own_text(item)
         if not (text := run.strip()):
             gap += run

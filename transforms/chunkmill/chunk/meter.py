@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from chunkmill.chunk.pieces import Piece
 from chunkmill.chunk.tokenizer import Tokenizer
 
-_CHARS_A_TOKEN = 32  # a text longer than this for each token of the limit is cut without counting
+CHARS_A_TOKEN = 32  # the most in a chunk, even of text that a tokenizer drops or cannot read
 
 
 class Meter:
     def __init__(self, tokenizer: Tokenizer, delim: str) -> None:
         self._lengths = tokenizer.lengths
-        self._longest = _CHARS_A_TOKEN * tokenizer.spec.max_tokens
+        self._longest = CHARS_A_TOKEN * tokenizer.spec.max_tokens
         joined, apart = self._lengths([f"a{delim}a", "a"])
         self.gap = max(joined - 2 * apart, 0)  # tokens of the separator between two pieces
 

@@ -1,6 +1,7 @@
 """Packing sections into chunks. The four chunkers differ only in the choices made here."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from chunkmill.chunk.cut import cut, last_sentences
 from chunkmill.chunk.meter import Meter
@@ -12,6 +13,7 @@ from chunkmill.chunk.tokenizer import Tokenizer
 from chunkmill.errors import DocumentError, UsageError
 
 _LEAST_ROOM = 4  # tokens that a body needs: byte-level tokenizers take four for one character
+_SPACES = frozenset({None, " ", "\n", "\n\n"})
 
 
 def unpacked(sections: list[Section], options: ChunkOptions, delim: str = "\n") -> list[Draft]:
@@ -48,8 +50,13 @@ class Packer:
             self._preface, self._prefix = self._prefix, ""
             self._room, self._prefix_tokens = self._room + self._prefix_tokens, 0
         self._may_omit = self._by_line and options.omit_prefix_on_overflow and bool(self._prefix)
+        # Whether a chunk's count is the sum of its pieces', so that it need not be counted again.
+        self._adds_up = tokenizer.additive and delim in _SPACES and options.tables != "html"
+        self._adds_up &= not self._prefix or self._prefix[-1] in _SPACES
         if options.limited:
             self._check()
+        elif options.overlap or options.min_tokens:
+            raise UsageError("--overlap and --min-tokens need the hybrid or the line chunker.")
 
     def _check(self) -> None:
         limit = f"the limit of {self._limit} tokens"
@@ -72,7 +79,10 @@ class Packer:
             least -= self._limit - self._room
             sections = join_small(sections, least, self._room, self._meter)
         shown: set[int] = set()
-        return self._fitted([d for section in sections for d in self._section(section, shown)])
+        drafts = self._fitted([d for section in sections for d in self._section(section, shown)])
+        if drafts and not drafts[0].context.startswith(self._prefix) and drafts[0].text:
+            drafts[:0] = self._counted([_draft((), "", [Piece(self._prefix, [])], self._delim)])
+        return drafts
 
     def _measure(self, sections: list[Section]) -> None:
         texts = list({id(h): h for section in sections for h in section.path}.values())
@@ -100,16 +110,25 @@ class Packer:
         shown.update(map(id, path))
         context, budget = _context(self._prefix, kept, self._delim), self._room - head
         if body <= budget and self._options.merge_peers:
-            return [_draft(path, context, pieces, self._delim)]
+            groups = [pieces]
+        else:
+            groups = self._overlapping(pieces, budget)
+        drafts = [_draft(path, context, group, self._delim) for group in groups]
+        for draft in drafts if self._adds_up else ():
+            if _SPACES.issuperset([piece.sep for piece in draft.pieces[1:]]):
+                draft.tokens = self._limit - budget + size(draft.pieces)
+        return drafts
+
+    def _overlapping(self, pieces: list[Piece], budget: int) -> list[list[Piece]]:
         overlap = min(self._options.overlap, budget // 2)
         groups = self._groups(pieces, budget, overlap)
-        if overlap:
-            tails = [
-                self._tail(before, min(overlap, budget - size(group) + gap))
-                for before, group in zip(groups, groups[1:], strict=False)
-            ]
-            groups = [tail + group for tail, group in zip([[], *tails], groups, strict=True)]
-        return [_draft(path, context, group, self._delim) for group in groups]
+        if not overlap:
+            return groups
+        return groups[:1] + [
+            self._tail(before, min(overlap, budget + self._meter.gap - self._meter.size(group)))
+            + group
+            for before, group in pairwise(groups)
+        ]
 
     def _groups(self, pieces: list[Piece], budget: int, reserve: int) -> list[list[Piece]]:
         """Fill chunks in order, keeping an element whole if it fits one. Prose leaves `reserve`."""
@@ -128,8 +147,8 @@ class Packer:
                 parts: Iterable[Piece] = (piece,)
                 if piece.tokens > most:
                     parts = self._cut(piece, budget - (0 if piece.lines else reserve), room - gap)
-                for part in parts:
-                    if part.tokens + gap > room:
+                for at, part in enumerate(parts):
+                    if part.tokens + gap > room or (at and not piece.rows):
                         groups.append([])
                         room = full
                     groups[-1].append(part)
@@ -160,8 +179,9 @@ class Packer:
         return tail[::-1]
 
     def _counted(self, drafts: list[Draft]) -> list[Draft]:
-        counts = self._tokenizer.count([draft.context + draft.text for draft in drafts])
-        for draft, tokens in zip(drafts, counts, strict=True):
+        unknown = [draft for draft in drafts if not 0 < draft.tokens <= self._limit]
+        counts = self._tokenizer.count([draft.context + draft.text for draft in unknown])
+        for draft, tokens in zip(unknown, counts, strict=True):
             draft.tokens = tokens
         return drafts
 

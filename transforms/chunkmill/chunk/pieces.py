@@ -1,5 +1,6 @@
 """What the chunkers work on: flat pieces of text that know where they came from."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -20,7 +21,10 @@ class Cite(Struct, gc=False):
     locator: str | None = None  # when narrower than the item's own
 
     def moved(self, by: int) -> "Cite":
-        return Cite(self.start + by, self.end + by, self.item, self.prov, self.locator)
+        return self.placed(self.start + by, self.end + by)
+
+    def placed(self, start: int, end: int) -> "Cite":
+        return Cite(start, end, self.item, self.prov, self.locator)
 
 
 class Piece(Struct, gc=False):
@@ -37,17 +41,34 @@ class Piece(Struct, gc=False):
     rows: Any = None  # the `tables.Rows` that `text` shows
     captions: tuple[str, ...] = ()
 
-    def part(self, start: int, end: int, sep: str | None = None) -> "Piece":
-        """The characters `start` to `end`, between the piece's opening and closing."""
-        text = self.opening + self.text[start:end] + self.closing
-        shift = len(self.opening) - start
-        cites = []
+    def part(self, start: int, end: int) -> "Piece":
+        return self.parts([(start, end)])[0]
+
+    def parts(self, spans: list[tuple[int, int]]) -> list["Piece"]:
+        """Stretches of the text, in order, each between the piece's opening and closing."""
+        opening, closing = self.opening, self.closing
+        parts, before = [], None
+        for start, end in spans:
+            sep = self.sep if before is None or opening else self.text[before:start]
+            text, before = opening + self.text[start:end] + closing, end
+            parts.append(
+                Piece(text, [], True, 0, sep, opening, closing, self.lines, None, self.captions)
+            )
+        ends = [end for _, end in spans]
         for cite in self.cites:
-            low, high = max(cite.start, start), min(cite.end, end)
-            if low < high or (low == high and cite.start == cite.end):
-                cites.append(Cite(low + shift, high + shift, cite.item, cite.prov, cite.locator))
-        wrap = self.opening, self.closing
-        return Piece(text, cites, True, 0, sep, *wrap, self.lines, None, self.captions)
+            for at in range(bisect_left(ends, cite.start), len(spans)):
+                start, end = spans[at]
+                low, high = max(cite.start, start), min(cite.end, end)
+                if low > high:
+                    break
+                if low < high or cite.start == cite.end:
+                    shift = len(opening) - start
+                    parts[at].cites.append(cite.placed(low + shift, high + shift))
+        for part, (start, _) in zip(parts, spans, strict=True):
+            if self.cites and not part.cites:  # nothing but a list marker or the like
+                owner = next((cite for cite in self.cites if cite.end > start), self.cites[-1])
+                part.cites.append(owner.placed(0, len(part.text)))
+        return parts
 
     def unwrapped(self) -> "Piece":
         """The same text, to be cut anywhere with nothing repeated."""
@@ -101,7 +122,8 @@ def elements(pieces: list[Piece]) -> list[list[Piece]]:
 
 def cite_whole(item: Item, start: int, end: int, locator: str | None = None) -> list[Cite]:
     """Cite every place of an item for the characters `start` to `end`."""
-    return [Cite(start, end, item, prov, locator) for prov in item.prov or [None]]  # type: ignore[list-item]
+    cites = [Cite(start, end, item, prov, locator) for prov in item.prov]
+    return cites or [Cite(start, end, item, None, locator)]
 
 
 def cite_text(item: Item, text: str, at: int = 0) -> list[Cite]:

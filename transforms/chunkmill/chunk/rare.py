@@ -16,16 +16,23 @@ def get(value: Any, *names: str) -> Any:
 
 def notes(item: Item) -> list[str]:
     """What a model or a person wrote about an item."""
+    if not item.meta:  # documents from before `meta`
+        return _stripped([get(note, "text") for note in item.annotations or ()])
+    kinds = get(item.meta, "classification", "predictions") or [None]
+    kind = get(max(kinds, key=lambda kind: get(kind, "confidence") or 0), "class_name") or ""
     found = [
+        kind.replace("_", " ").capitalize(),
         get(item.meta, "summary", "text"),
         get(item.meta, "description", "text"),
         get(item.meta, "molecule", "smi"),
         get(item.meta, "code", "text"),
         get(item.meta, "tabular_chart", "title"),
     ]
-    if not item.meta:  # documents from before `meta`
-        found = [get(note, "text") for note in item.annotations or ()]
-    return [text.strip() for text in found if text and text.strip()]
+    return _stripped(found)
+
+
+def _stripped(texts: list[str | None]) -> list[str]:
+    return [text.strip() for text in texts if text and text.strip()]
 
 
 def chart(item: Item) -> TableData | None:

@@ -27,7 +27,8 @@ class RowCutter:
         for cite in piece.cites:
             if cite.start == cite.end and parts:  # a picture beside the table
                 part = parts[-1 if cite.start else 0]
-                part.cites.append(cite.moved(len(part.text) - cite.start if cite.start else 0))
+                at = len(part.text) if cite.start else 0
+                part.cites.append(cite.placed(at, at))
         return parts
 
     def _by_rows(self, rows: Rows, budget: int, first: int) -> Iterator[Piece]:
@@ -118,7 +119,7 @@ class RowCutter:
         return table.shown(Rows(table, at, at + 1, columns), opening, [line])
 
     def _long_cell(self, table: Table, at: int, column: int, budget: int) -> list[Piece]:
-        """One cell in parts. A name that leaves it no room is written once, before the first row."""
+        """One cell in parts. A name that leaves it no room is written once, ahead of them all."""
         piece = self._part(table, at, [column])
         style, name = table.style, table.names[column] if table.names else ""
         cell = table.grid[table.numbers[at]][column]
@@ -138,7 +139,5 @@ class RowCutter:
 
 def _retold(piece: Piece, text: str, opening: str = "", closing: str = "") -> Piece:
     """Another text from the same place."""
-    cites = [cite.moved(0) for cite in piece.cites]
-    for cite in cites:
-        cite.start, cite.end = 0, len(text)
+    cites = [cite.placed(0, len(text)) for cite in piece.cites]
     return Piece(text, cites, True, 0, piece.sep, opening, closing, True, None, piece.captions)

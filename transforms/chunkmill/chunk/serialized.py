@@ -37,9 +37,8 @@ class SerializedWalk(Walk):
         if params and "layers" in given:
             self.layers = frozenset(layer.value for layer in params.layers)
         super().__init__(document, options)
-        for ref in self._serializer.get_excluded_refs() if given & _FILTERS else ():
-            if item := self._left.get(ref):
-                self._left[ref] = Item(ref, children=item.children)
+        if given & _FILTERS:
+            self.exclude(self._serializer.get_excluded_refs())
         kind = type(self._serializer)
         self._own_text = type(getattr(self._serializer, "text_serializer", None)) is not (
             MarkdownTextSerializer
@@ -81,12 +80,12 @@ class SerializedWalk(Walk):
 
     def _figure(self, item: Item) -> Steps:
         text, others = self._written(item)
-        if not text:
-            self._outline.picture(item) if item.data is None else None
-        elif item.data is None:
-            self._add(Piece(text, [c for i in (item, *others) for c in locate(i, text)]))
-        else:
+        if text and item.data is not None:
             self._table_text(item, text, others)
+        elif text:
+            self._add(Piece(text, [c for i in (item, *others) for c in locate(i, text)]))
+        elif item.data is None:
+            self._textless(item)
         yield ()
 
     def _table_text(self, item: Item, text: str, others: list[Item]) -> None:

@@ -1,11 +1,14 @@
 """A table as lines of text, any run of which can be shown under the header and cited."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
+
+from msgspec import structs
 
 from chunkmill.chunk.pieces import Cite, Piece, cite_whole
 from chunkmill.chunk.styles import LABEL_CHARS, Html, Style, html_cell
+from chunkmill.convert.grid import column_name
 from chunkmill.document import Cell, Item, Locator, TableData
 
 TABLE_SEP = "\n\n"  # Markdown would read a line next to a table as one of its rows
@@ -43,7 +46,7 @@ class Table:
         if self.lines:
             self.lines[0] = row(grid[self.numbers[0]], names, True)
         self.sizes: list[int] = []  # tokens of each line, once measured
-        self._places = _places(item, cells)
+        self._places = _places(item, cells, len(grid))
 
     def piece(self, start: int, end: int, header: bool = True) -> Piece:
         numbers = self.numbers[start:end]
@@ -105,35 +108,44 @@ class Table:
         if not place.sheet or len(place.columns) < self.width:
             return f"rows {top}-{bottom}"
         columns = columns or range(self.width)
-        left, right = (_letters(place.columns[columns[i]]) for i in (0, -1))
+        left, right = (column_name(place.columns[columns[i]]) for i in (0, -1))
         return f"{place.sheet}!{left}{top}:{right}{bottom}"
 
 
 def _grid(cells: list[Cell]) -> tuple[list[list[str]], dict[tuple[int, int], Cell]]:
     """Each cell's text on one line, and the merged cell at each place that one covers."""
-    height = max([cell.end_row_offset_idx for cell in cells], default=0)
-    width = max([cell.end_col_offset_idx for cell in cells], default=0)
+    height = max([c.end_row_offset_idx for c in cells], default=0)
+    width = max([c.end_col_offset_idx for c in cells], default=0)
     grid = [[""] * width for _ in range(height)]
-    merged = {}
+    large = {}
     for cell in cells:
         r, c, text = cell.start_row_offset_idx, cell.start_col_offset_idx, cell.text.strip()
         if not text.isprintable():
             text = " ".join(text.split())
         if cell.end_row_offset_idx - r + cell.end_col_offset_idx - c > 2:
-            if merged.get((r, c)) == cell:  # some converters list it once for each place
-                continue
-            for below in range(r, cell.end_row_offset_idx):
-                merged |= {(below, at): cell for at in range(c, cell.end_col_offset_idx)}
-                if below > r and len(text) <= LABEL_CHARS and not grid[below][c]:
-                    grid[below][c] = text
-        if r >= height or c >= width:  # a cell without extent
-            r, c = min(r, height - 1), min(c, width - 1)
+            large[r, c] = cell
+        if r >= height or c >= width:  # a cell without extent, past the others
+            return _grid([_with_extent(cell) for cell in cells])
         row = grid[r]
-        if there := row[c]:  # overlapping cells: neither text may be lost
-            text, merged = (there, merged) if text in (there, "") else (f"{there} {text}", merged)
-            merged.pop((r, c), None)
-        row[c] = text
+        # Some converters list a merged cell once for each place, and some let cells overlap.
+        row[c] = text if row[c] in ("", text) else f"{row[c]} {text}".rstrip()
+    merged: dict[tuple[int, int], Cell] = {}
+    for (top, left), cell in large.items():
+        rows, columns = range(top, cell.end_row_offset_idx), range(left, cell.end_col_offset_idx)
+        area = list(product(rows, columns))
+        if not any(grid[r][c] or (r, c) in merged for r, c in area[1:]):
+            merged |= dict.fromkeys(area, cell)
+            for r in rows if len(label := grid[top][left]) <= LABEL_CHARS else ():
+                grid[r][left] = label
     return grid, merged
+
+
+def _with_extent(cell: Cell) -> Cell:
+    return structs.replace(
+        cell,
+        end_row_offset_idx=max(cell.end_row_offset_idx, cell.start_row_offset_idx + 1),
+        end_col_offset_idx=max(cell.end_col_offset_idx, cell.start_col_offset_idx + 1),
+    )
 
 
 def _header_rows(cells: list[Cell], height: int) -> int:
@@ -149,7 +161,7 @@ def _header_rows(cells: list[Cell], height: int) -> int:
     return min(count, 1) if count >= height else count
 
 
-def _places(item: Item, cells: list[Cell]) -> list[int]:
+def _places(item: Item, cells: list[Cell], height: int) -> list[int]:
     """For a table in several places, the place of each row: a new one where rows jump back up."""
     if len(item.prov) < 2:
         return []
@@ -159,14 +171,9 @@ def _places(item: Item, cells: list[Cell]) -> list[int]:
             down = box.t if box.coord_origin == "TOPLEFT" else -box.t
             tops.setdefault(cell.start_row_offset_idx, down)
     places, place, above = [], 0, float("-inf")
-    for r in range(max([cell.end_row_offset_idx for cell in cells], default=0)):
+    for r in range(height):
         top = tops.get(r, above)
         place += top < above
         places.append(place)
         above = top
     return places if place == len(item.prov) - 1 else []
-
-
-def _letters(column: int) -> str:
-    rest, last = divmod(column - 1, 26)
-    return (_letters(rest) if rest > 0 else "") + chr(ord("A") + last)

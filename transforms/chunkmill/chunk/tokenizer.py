@@ -1,5 +1,6 @@
 """Tokenizers: resolved once on the driver into a spec, from which any worker loads its own."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from chunkmill.chunk.spec import TokenizerSpec, resolve
 __all__ = ["Tokenizer", "TokenizerSpec", "resolve"]
 
 _BATCH = 1024  # texts a call: an `Encoding` takes about a hundred bytes a token
+_LONG = 15_000  # characters, past which a text is quicker to count in stretches
+_STRETCH = re.compile(r".{1,10000}+[^ \n]*+", re.DOTALL)
 
 
 class Tokenizer:
@@ -21,6 +24,9 @@ class Tokenizer:
         self.specials = len(self.encode([""])[0])
         # Whether texts joined by white space have exactly the tokens that they have apart.
         self.additive = bool(self._fast and self._fast.additive)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self.spec,)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """The ids that the model receives, special tokens included."""
@@ -37,6 +43,11 @@ class Tokenizer:
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         """Like `count`, without the special tokens that go around a text."""
+        if self.additive and max(map(len, texts), default=0) > _LONG:
+            return [sum(self._lengths(_STRETCH.findall(text))) for text in texts]
+        return self._lengths(texts)
+
+    def _lengths(self, texts: Sequence[str]) -> list[int]:
         found: list[int] = []
         for at in range(0, len(texts), _BATCH):
             batch = texts[at : at + _BATCH]

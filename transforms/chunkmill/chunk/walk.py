@@ -1,7 +1,7 @@
 """One pass over a document's tree, in reading order, into sections of flat pieces."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from msgspec import structs
@@ -56,6 +56,13 @@ class Walk:
             for ref in item.captions + item.footnotes
             if ref.cref in self._left
         }
+
+    def exclude(self, refs: Iterable[str]) -> None:
+        """Leave these items out, but not what is under them."""
+        for ref in refs:
+            self._waiting.pop(ref, None)
+            if item := self._left.get(ref):
+                self._left[ref] = Item(ref, children=item.children)
 
     def sections(self) -> list[Section]:
         self._run(self._document.body.children)
@@ -213,13 +220,17 @@ class Walk:
         mark = f"![Image]({address})" if address else self._options.image_placeholder.strip()
         chart = rare.chart(item)
         if not (mark or chart or rare.notes(item)):
-            self._outline.picture(item)
+            self._textless(item)
         yield item.captions
         if mark:
             self._add(Piece(mark, cite_whole(item, 0, len(mark))))
         self._notes(item)
         if chart:
             self._table(item, chart)
+
+    def _textless(self, picture: Item) -> None:
+        if self._options.chunker != "trivial":
+            self._outline.pictures.append(picture)
 
     def _table(self, item: Item, data: TableData) -> None:
         if item.children:
@@ -240,6 +251,8 @@ class Walk:
         self._outline, self._depth, self._marker = Outline(headings_as_text=True), 0, ""
         self._run([ref])
         pieces = [piece for section in self._outline.sections for piece in section.pieces]
+        cited = (cite.item for piece in pieces for cite in piece.cites)
+        outer[0].pictures += self._outline.pictures + [i for i in cited if i.label == "picture"]
         self._outline, self._joined, self._depth, self._marker = outer
         return " ".join(map(_flat, pieces))
 
