@@ -19,35 +19,27 @@ def read(data: bytes, out: Builder) -> None:
     people = {p.get("id"): p.get("displayName") for p in workbook.find("person", "{*}person")}
     for number, entry in enumerate(visible, 1):
         name = entry.get("name", "")
-        # As in Docling, a sheet's page is measured in cells. It grows as the rows are read.
-        extent = Box(0, 0, 1, 1)
+        out.page(number, 1, 1)  # a sheet has no size; locators take the place of boxes
         group = out.group("sheet", name=name)
-        place = Place(out, group, number, extent)
+        place = Place(out, group, number, Box(0, 0, 0, 0))
         place.heading(name, 1)
         if sheet := workbook.related(entry.get(R + "id")):
-            _add_cells(sheet, name, cells, place, extent)
+            _add_cells(sheet, name, cells, place)
             _add_drawings(sheet, name, place)
             for cell, text in _comments(sheet, people):
                 out.locator = Locator(anchor=f"{name}!{cell}")
                 place.note(text)
             out.locator = None
-        out.page(number, extent.r, extent.b)
         if len(group.children) == 1:  # the name of an empty sheet says nothing
             group.children.clear()
             out.document.texts.pop()
 
 
-def _add_cells(sheet: Part, name: str, cells: Cells, place: Place, extent: Box) -> None:
+def _add_cells(sheet: Part, name: str, cells: Cells, place: Place) -> None:
     merges: list[Merge] = []
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, texts in cells.rows(sheet, merges):
-            extent.r, extent.b = max(extent.r, len(texts)), max(extent.b, number)
-            yield number, texts
-
     document = place.out.document
     texts, tables = len(document.texts), len(document.tables)
-    add_grid(place.out, rows(), sheet=name, parent=place.parent, merges=merges)
+    add_grid(place.out, cells.rows(sheet, merges), sheet=name, parent=place.parent, merges=merges)
     for item in document.texts[texts:] + document.tables[tables:]:
         item.prov = place.prov(item.text or "")
 

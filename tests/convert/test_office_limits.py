@@ -1,0 +1,63 @@
+import io
+
+import docx
+import pytest
+from msoffcrypto.format.ooxml import OOXMLFile
+from tests.convert.office_files import element, package, read, saved, texts, word, workbook
+
+from chunkmill.errors import DocumentError
+
+TEXT = "<w:p><w:r><w:t>Text</w:t></w:r></w:p>"
+SPAN = '<w:tcPr><w:gridSpan w:val="999999999"/></w:tcPr>'
+WIDE = f"<w:tbl><w:tr><w:tc>{SPAN}{TEXT}</w:tc><w:tc/></w:tr></w:tbl>"
+LONG = element("sst", f"<si><t>{'x' * 30_000}</t></si>")
+
+
+def reason(name, data, **options):
+    with pytest.raises(DocumentError) as refusal:
+        read(name, data, **options)
+    return refusal.value.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "options"),
+    [
+        ("a.docx", lambda: word(" " * 3_000_000), {"max_file_mb": 2}),
+        ("a.docx", lambda: word(" " * 3_000_000), {"max_unpacked_mb": 2}),
+        ("a.docx", lambda: word("<w:p/>" * 100_000), {"max_file_mb": 2}),
+        ("a.docx", lambda: word("<w:sdt>" * 300 + TEXT + "</w:sdt>" * 300), {}),
+        ("a.docx", lambda: word("<w:sdt>" * 9000 + TEXT + "</w:sdt>" * 9000), {}),
+        ("a.docx", lambda: word(WIDE), {}),
+        ("a.xlsx", lambda: workbook("<row><c><v>1</v></c></row>" * 101), {"max_cells": 100}),
+        ("a.xlsx", lambda: workbook("<row/>" * 2000), {"max_cells": 100}),
+        ("a.xlsx", lambda: workbook(f"<row>{'<c/>' * 100_000}</row>"), {"max_file_mb": 2}),
+        (
+            "a.xlsx",
+            lambda: workbook('<row><c t="s"><v>0</v></c></row>' * 99, sharedStrings=LONG),
+            {"max_file_mb": 2},
+        ),
+    ],
+)
+def test_past_a_limit_is_too_large(name, make, options):
+    assert reason(name, make(), **options) == "too_large"
+
+
+def test_damage_is_corrupt():
+    assert reason("a.docx", word(TEXT)[:-30]) == "corrupt"
+    assert reason("a.docx", word("<w:p>")) == "corrupt"
+
+
+def test_entities_open_no_file(tmp_path):
+    (secret := tmp_path / "secret").write_text("secret")
+    body = element("w:document", "<w:body><w:p><w:r><w:t>&x;</w:t></w:r></w:p></w:body>")
+    main = f'<!DOCTYPE d [<!ENTITY x SYSTEM "{secret.as_uri()}">]>{body}'
+    assert reason("a.docx", package("word/document.xml", main)) == "corrupt"
+
+
+def test_a_password_opens_an_encrypted_file():
+    locked = io.BytesIO()
+    document = docx.Document()
+    document.add_paragraph("Text")
+    OOXMLFile(io.BytesIO(saved(document))).encrypt("sesame", locked)
+    assert reason("a.docx", locked.getvalue(), password=["wrong"]) == "encrypted"
+    assert texts(read("a.docx", locked.getvalue(), password=["sesame"])) == ["Text"]
