@@ -21,7 +21,10 @@ def read(data: bytes, out: Builder) -> None:
         raise DocumentError("unsupported", "An image can be read only by OCR. Drop --ocr off.")
     pages = []
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as file:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(io.BytesIO(data), formats=_FORMATS) as file,
+        ):
             count = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
             out.expect_pages(count)
             for index in range(count):
@@ -43,21 +46,23 @@ def _page(frame: Image.Image, number: int, out: Builder) -> Page:
     # A fax's pixels are not square.
     scale = min(max(across, down) / 72, (scan.MOST_PIXELS / (width * height)) ** 0.5)
     size = max(round(width * scale), 1), max(round(height * scale), 1)
-    page, fault = scan.read(_on_paper(picture, size), number, width, height, out.options)
+    page, fault = scan.read(on_paper(picture, size), number, width, height, out.options)
     if fault:
         out.warnings.append(f"Page {number}: {fault}")
     return page
 
 
-def _on_paper(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
+def on_paper(picture: Image.Image, size: tuple[int, int]) -> Image.Image:
     """As 8-bit RGB of the given size, with what is transparent made to contrast with the ink."""
     if picture.mode.startswith(("I", "F")):
         picture = picture.convert("F")
-        scale = 255 / (float(np.max(picture)) or 1)
+        scale = 255 / (float(np.asarray(picture).max()) or 1)
         picture = picture.point(lambda value: value * scale).convert("L")
     if not picture.has_transparency_data:
         grey = picture.mode in ("1", "L")
         return picture.convert("L" if grey else "RGB").resize(size).convert("RGB")
     picture = picture.convert("RGBA").resize(size)
     light = ImageStat.Stat(picture.convert("L"), picture.getchannel("A")).extrema[0][0] > 200
-    return Image.alpha_composite(Image.new("RGBA", size, "black" if light else "white"), picture).convert("RGB")
+    return Image.alpha_composite(
+        Image.new("RGBA", size, "black" if light else "white"), picture
+    ).convert("RGB")

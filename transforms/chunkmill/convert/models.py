@@ -1,4 +1,4 @@
-"""The `layout` and `vlm` PDF routes, through Docling's pipelines, and what options need installed."""
+"""The `layout` and `vlm` PDF routes, which are Docling's, and the check of what is installed."""
 
 import io
 import re
@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 # The repositories that Docling's pipelines load, with the revisions that they ask for.
 REPOSITORIES = {
-    "layout": {"docling-project/docling-layout-heron": "main", "docling-project/docling-models": "v2.3.0"},
+    "layout": {
+        "docling-project/docling-layout-heron": "main",
+        "docling-project/docling-models": "v2.3.0",
+    },
     "vlm": {"ibm-granite/granite-docling-258M": "main"},
 }
 _WORD = re.compile(r"[^\W_]+")
@@ -54,7 +57,9 @@ def _check_tesseract(languages: str) -> None:
 
 def _check_model(repository: str, revision: str, models_dir: str | None) -> None:
     folder = repository.replace("/", "--")
-    fetch = f"hf download {repository} --revision {revision} --local-dir {models_dir or 'DIR'}/{folder}"
+    fetch = (
+        f"hf download {repository} --revision {revision} --local-dir {models_dir or 'DIR'}/{folder}"
+    )
     if models_dir:
         if not any(Path(models_dir, folder).expanduser().rglob("*.safetensors")):
             raise UsageError(f"--models-dir has no weights for {repository}. Run: {fetch}")
@@ -87,8 +92,13 @@ def read(pdf: "PdfDocument", data: bytes, out: Builder) -> bytes:
     if result.status.value not in ("success", "partial_success"):
         cause = faults[0] if faults else "no cause given"
         raise DocumentError("error", f"The {options.pdf} route failed ({cause}). Try --pdf fast.")
-    for node in (*result.document.pages.values(), *result.document.pictures, *result.document.tables):
+    for node in (
+        *result.document.pages.values(),
+        *result.document.pictures,
+        *result.document.tables,
+    ):
         node.image = None
+    result.document.name = out.document.name
     contents = result.document.model_dump_json(by_alias=True, exclude_none=True).encode()
     out.warnings += faults + losses(pdf, decode(contents))
     return contents
@@ -96,7 +106,7 @@ def read(pdf: "PdfDocument", data: bytes, out: Builder) -> bytes:
 
 def losses(pdf: "PdfDocument", document: Document) -> list[str]:
     """Name the pages of whose text layer the document lacks over 5% of the words."""
-    texts = defaultdict(list)
+    texts: dict[int, list[str]] = defaultdict(list)
     for item in document.texts + document.tables:
         cells = [cell.text for cell in item.data.table_cells] if item.data else []
         for prov in item.prov:
@@ -106,7 +116,9 @@ def losses(pdf: "PdfDocument", document: Document) -> list[str]:
         layer = _words(page.get_textpage().get_text_range())
         kept = "".join(_words(" ".join(texts[number])))
         if (lost := sum(word not in kept for word in layer)) > max(0.05 * len(layer), 2):
-            found.append(f"Page {number}: the model left out {lost} of {len(layer)} words. Try --pdf fast.")
+            found.append(
+                f"Page {number}: the model left out {lost} of {len(layer)} words. Try --pdf fast."
+            )
         elif not kept and not layer and any(page.get_objects()):
             found.append(f"Page {number} has no text layer, and the model read no text on it.")
     return found
@@ -125,12 +137,25 @@ def _converter(route: str, ocr: str, languages: str, models_dir: str | None) -> 
 
     accelerator = settings.AcceleratorOptions(num_threads=1)
     if route == "vlm":
+        import torch
+        from docling.datamodel.vlm_engine_options import TransformersVlmEngineOptions
         from docling.pipeline.vlm_pipeline import VlmPipeline
 
-        vlm = settings.VlmPipelineOptions(artifacts_path=models_dir, accelerator_options=accelerator)
+        # The weights are bfloat16, which most processors only emulate.
+        engine = TransformersVlmEngineOptions(
+            torch_dtype=None if torch.cuda.is_available() else "float32"
+        )
+        vlm = settings.VlmPipelineOptions(
+            artifacts_path=models_dir, accelerator_options=accelerator
+        )
+        vlm.vlm_options = settings.VlmConvertOptions.from_preset(
+            "granite_docling", engine_options=engine
+        )
         option = PdfFormatOption(pipeline_cls=VlmPipeline, pipeline_options=vlm)
     else:
-        layout = settings.PdfPipelineOptions(artifacts_path=models_dir, accelerator_options=accelerator, do_ocr=ocr != "off")
+        layout = settings.PdfPipelineOptions(
+            artifacts_path=models_dir, accelerator_options=accelerator, do_ocr=ocr != "off"
+        )
         if ocr == "tesseract":
             layout.ocr_options = settings.TesseractCliOcrOptions(lang=languages.split("+"))
         else:

@@ -101,8 +101,8 @@ def _detect(image: np.ndarray, scale: float) -> list[Found]:
     mask = (likelihood > 0.25).astype(np.uint8)
     boxes = []
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        left, top, across, down = cv2.boundingRect(contour)
-        if max(across, down) < 4 or likelihood[top : top + down, left : left + across].max() < 0.6:
+        left, top, wide, tall = cv2.boundingRect(contour)
+        if max(wide, tall) < 4 or likelihood[top : top + tall, left : left + wide].max() < 0.6:
             continue
         points = (contour + 0.5) * (width / size[0], height / size[1])
         (x, y), (across, down), angle = cv2.minAreaRect(points.astype(np.float32))
@@ -118,7 +118,7 @@ def _detect(image: np.ndarray, scale: float) -> list[Found]:
 
 def _recognise(image: np.ndarray, box: Found) -> Found:
     matrix = cv2.getRotationMatrix2D((box.x - 0.5, box.y - 0.5), box.angle, 1)
-    matrix[:, 2] += box.width / 2 - box.x, box.height / 2 - box.y
+    matrix[:, 2] += np.array([box.width / 2 - box.x, box.height / 2 - box.y])
     size = max(round(box.width), 1), max(round(box.height), 1)
     crop = cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
     width = min(max(round(_LINE_HEIGHT * box.width / box.height), 16), _LONGEST)
@@ -160,7 +160,9 @@ def _tesseract_lines(image: np.ndarray, languages: str) -> list[Found]:
     for row in done.stdout.decode().split("\n")[1:]:
         if len(fields := row.split("\t")) == 12 and fields[11].strip():
             left, top, width, height, confidence = map(float, fields[6:11])
-            word = Found(left + width / 2, top + height / 2, width, height, 0, fields[11], confidence / 100)
+            word = Found(
+                left + width / 2, top + height / 2, width, height, 0, fields[11], confidence / 100
+            )
             words[tuple(fields[:5])].append(word)
     return [phrase for line in words.values() for phrase in _phrases(line)]
 
@@ -179,5 +181,7 @@ def _phrases(words: list[Found]) -> list[Found]:
         right = max(word.x + word.width / 2 for word in group)
         y = float(np.median([word.y for word in group]))
         text = " ".join(word.text for word in group)
-        found.append(Found((left + right) / 2, y, right - left, 1.4 * height, 0, text, _confidence(group)))
+        found.append(
+            Found((left + right) / 2, y, right - left, 1.4 * height, 0, text, _confidence(group))
+        )
     return found

@@ -59,7 +59,7 @@ def _is_scan(page: Page, shown: pdfium.PdfPage) -> bool:
     pictured = sum(image.width * image.height for image in page.images) / (page.width * page.height)
     inner = Rect(0, 0.12 * page.height, page.width, 0.88 * page.height)
     if not any(map(inner.holds, page.lines)):
-        if len(page.shapes) > (100 if page.lines else 5):  # letters drawn as outlines
+        if len(page.shapes) > (100 if page.lines else 0):  # letters drawn as outlines
             return True
         if not page.lines:
             return pictured > 0.02

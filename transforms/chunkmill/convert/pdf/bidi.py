@@ -24,10 +24,17 @@ def is_right_to_left(text: str) -> bool:
 
 
 def visual_order(
-    codes: np.ndarray, x0: np.ndarray, x1: np.ndarray, y: np.ndarray, size: np.ndarray
+    codes: np.ndarray,
+    x0: np.ndarray,
+    x1: np.ndarray,
+    y: np.ndarray,
+    size: np.ndarray,
+    spaced: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The order that puts each line's glyphs left to right, and which then follow a space."""
-    mark = np.array([unicodedata.category(chr(code)) == "Mn" for code in codes.tolist()])
+    """The order that puts the glyphs of right-to-left lines left to right, and which of all the
+    glyphs then follow a space."""
+    kinds = np.array([unicodedata.bidirectional(chr(code)) for code in codes.tolist()])
+    mark = (kinds == "NSM") & (codes >= 0x590) & (codes < 0x900)
     x = (x0 + x1) / 2
     letters = np.flatnonzero(~mark)
     line = np.zeros(len(codes), int)
@@ -39,8 +46,10 @@ def visual_order(
             bearer = near[np.argmin(abs(x[near] - x[at]) + 2 * abs(y[near] - y[at]))]
             x[at], line[at] = x[bearer] - 0.01, line[bearer]
             x0[at], x1[at], y[at] = x0[bearer], x1[bearer], y[bearer]
-    order = np.lexsort((x, line))
-    return order, np.append(False, x0[order][1:] - x1[order][:-1] > 0.12 * size[order][1:])
+    mixed = np.isin(line, line[(kinds == "R") | (kinds == "AL")])
+    order = np.lexsort((x * mixed, line))
+    apart = np.append(False, x0[order][1:] - x1[order][:-1] > 0.12 * size[order][1:])
+    return order, np.where(mixed[order], apart, spaced[order])
 
 
 def logical(text: str) -> str:

@@ -25,28 +25,7 @@ def table(lines: list[Line], rules: list[Rect], join: Joiner) -> Block:
     floors = _dividers([rule.y0 for rule in across], [line.y for line in lines])
     ys = _row_gaps(text_rows, floors, xs)
 
-    filled = {(bisect(ys, line.y), bisect(xs, line.x)) for line in lines}
-    owners: dict[tuple[int, int], Area] = {}
-    contents: dict[Area, list[Line]] = defaultdict(list)
-    for row, line in ((row, line) for row in text_rows for line in row):
-        top = bottom = bisect(ys, line.y)
-        slack = min(line.style.size, line.width) / 2
-        left, right = bisect(xs, line.x0 + slack), bisect(xs, line.x1 - slack)
-        if xs is walls and (len(row) == 1 or any(r.y0 < line.y < r.y1 for r in down)):
-            while left and (top, left - 1) not in filled and not _ruled(down, xs[left - 1], line.y):
-                left -= 1
-            while right < len(xs) and (top, right + 1) not in filled and not _ruled(down, xs[right], line.y):
-                right += 1
-            while top and ys[top - 1] in floors and not _ruled(across, line.x, ys[top - 1]):
-                top -= 1
-            while bottom < len(ys) and ys[bottom] in floors and not _ruled(across, line.x, ys[bottom]):
-                bottom += 1
-        spots = [(r, c) for r in range(top, bottom + 1) for c in range(left, right + 1)]
-        area = next((owners[spot] for spot in spots if spot in owners), None)
-        if not area:
-            area = top, left, bottom, right
-            owners.update(dict.fromkeys(spots, area))
-        contents[area].append(line)
+    contents = _contents(text_rows, xs, ys, (down, across, floors) if xs is walls else None)
 
     mirrored = is_right_to_left("".join(line.text for line in lines))
     header = _header_rows(list(contents), len(ys) + 1)
@@ -54,9 +33,63 @@ def table(lines: list[Line], rules: list[Rect], join: Joiner) -> Block:
     for (top, left, bottom, right), held in contents.items():
         text = join(from_row(row).text for row in rows(held)) if len(held) > 1 else held[0].text
         column = len(xs) - right if mirrored else left
-        cells.append(cell(text, top, column, bottom - top + 1, right - left + 1, header=top < header))
+        cells.append(
+            cell(text, top, column, bottom - top + 1, right - left + 1, header=top < header)
+        )
     cells.sort(key=lambda c: (c.start_row_offset_idx, c.start_col_offset_idx))
     return Block(*box.edges, "table", lines, cells)
+
+
+def _contents(
+    text_rows: list[list[Line]],
+    xs: list[float],
+    ys: list[float],
+    grid: tuple[list[Rect], list[Rect], list[float]] | None,
+) -> dict[Area, list[Line]]:
+    """The lines of each cell. A cell spans what its text covers and, in a grid, missing rules."""
+    down, across, floors = grid or ([], [], [])
+    filled = {(bisect(ys, line.y), bisect(xs, line.x)) for row in text_rows for line in row}
+    owners: dict[tuple[int, int], Area] = {}
+    contents: dict[Area, list[Line]] = defaultdict(list)
+
+    def area_of(line: Line, walled: bool) -> Area:
+        def no_wall(index: int, beyond: int) -> bool:
+            return (
+                0 <= index < len(xs)
+                and (row, beyond) not in filled
+                and not _ruled(down, xs[index], line.y)
+            )
+
+        def no_floor(index: int) -> bool:
+            return (
+                0 <= index < len(ys)
+                and ys[index] in floors
+                and not _ruled(across, line.x, ys[index])
+            )
+
+        top = bottom = row = bisect(ys, line.y)
+        slack = min(line.style.size, line.width) / 2
+        left, right = bisect(xs, line.x0 + slack), bisect(xs, line.x1 - slack)
+        while walled and no_wall(left - 1, left - 1):
+            left -= 1
+        while walled and no_wall(right, right + 1):
+            right += 1
+        while walled and no_floor(top - 1):
+            top -= 1
+        while walled and no_floor(bottom):
+            bottom += 1
+        return top, left, bottom, right
+
+    for lines in text_rows:
+        walled = bool(grid) and (len(lines) == 1 or any(r.y0 < lines[0].y < r.y1 for r in down))
+        for line in lines:
+            top, left, bottom, right = own = area_of(line, walled)
+            spots = [(r, c) for r in range(top, bottom + 1) for c in range(left, right + 1)]
+            area = next((owners[spot] for spot in spots if spot in owners), own)
+            if area is own:
+                owners.update(dict.fromkeys(spots, own))
+            contents[area].append(line)
+    return contents
 
 
 def column_gaps(text_rows: list[list[Line]]) -> list[float]:
@@ -105,10 +138,11 @@ def _row_gaps(text_rows: list[list[Line]], floors: list[float], xs: list[float])
         if len(slab) == 1:
             continue
         starts = _record_starts(slab, xs)
-        records = [row for row in starts if sum(bool(NUMERIC.fullmatch(line.text)) for line in row) > len(xs) / 2]
+        records = sum(sum(map(is_number, row)) > len(xs) / 2 for row in starts)
+        of_figures = records >= (max(1, (len(slab) - 1) / 2) if index else max(2, len(slab) - 2))
         ruled_rows = len(slabs) > 3 or (len(slabs) == 3 and len(slab) < 0.6 * len(text_rows))
         is_header = index == 0 and floors and len(slab) < 5
-        if not (ruled_rows or is_header) or (index and records and 2 * len(records) >= len(slab) - 1) or len(records) > 1 and len(records) >= len(slab) - 2:
+        if of_figures or not (ruled_rows or is_header):
             ys += [min(line.y for line in row) - 0.1 for row in starts]
     return sorted(ys)
 
@@ -124,8 +158,13 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
     above = {bisect(xs, line.x): line for line in slab[0]}
     for row, step in zip(slab[1:], steps, strict=True):
         here = {bisect(xs, line.x): line for line in row}
-        figures = any(c in above and NUMERIC.fullmatch(line.text) and NUMERIC.fullmatch(above[c].text) for c, line in here.items())
-        figures = figures or (0 in here and any(c in above and NUMERIC.fullmatch(line.text) for c, line in here.items() if c))
+        # A number seldom continues a cell.
+        figures = any(
+            column in above
+            and is_number(line)
+            and (is_number(above[column]) or (column and 0 in here))
+            for column, line in here.items()
+        )
         if step < 0.9 * em and not here.keys() & above.keys():
             new = False  # centred beside a cell of several lines
         elif figures or (regular and len(here) > len(xs)) or step > tight + 0.25 * em:
@@ -134,11 +173,17 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
             new = False
         else:
             wraps = here[0].text[0].islower() and 0 in above and not above[0].text[0].islower()
-            new = not wraps and (len(here) > 1 or here[0].text[0].isupper() or bool(MARKER.match(here[0].text)))
+            new = not wraps and (
+                len(here) > 1 or here[0].text[0].isupper() or bool(MARKER.match(here[0].text))
+            )
         if new:
             starts.append(row)
         above = here if new else above | here
     return starts
+
+
+def is_number(line: Line) -> bool:
+    return bool(NUMERIC.fullmatch(line.text))
 
 
 def _header_rows(areas: list[Area], count: int) -> int:

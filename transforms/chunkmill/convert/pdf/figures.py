@@ -16,7 +16,11 @@ def take_charts(page: Page) -> list[Block]:
     for axis in _axes(page.lines):
         box, em = Rect(*hull(axis)), axis[0].style.size
         zone = Rect(box.x1, box.y0 - em, page.width, box.y1 + em)
-        marks = [r for r in page.rules + page.shapes if zone.holds(r) and r.x0 > box.x0 and r.height < zone.height]
+        marks = [
+            r
+            for r in page.rules + page.shapes
+            if zone.holds(r) and r.x0 > box.x0 and r.height < zone.height
+        ]
         beside = [line for line in page.lines if zone.holds(line)]
         aligned = sum(any(abs(line.y - tick.y) < 0.1 * em for line in beside) for tick in axis)
         if not marks or axis[0] not in page.lines or (aligned == len(axis) and not _axes(beside)):
@@ -52,16 +56,20 @@ def _is_label(line: Line) -> bool:
 
 def _axes(lines: list[Line]) -> list[list[Line]]:
     values = {
-        line: float(tick[1].replace(",", "").replace("−", "-"))
+        line: float(match[1].replace(",", "").replace("−", "-"))
         for line in lines
-        if len(line.text) < 14 and (tick := _TICK.fullmatch(line.text))
+        if len(line.text) < 14 and (match := _TICK.fullmatch(line.text))
     }
     axes: list[list[Line]] = []
     for tick in sorted(values, key=lambda line: line.y0):
-        column = (a for a in reversed(axes) if abs(a[-1].x1 - tick.x1) < 2 or abs(a[-1].x0 - tick.x0) < 1)
+        column = (
+            a for a in reversed(axes) if abs(a[-1].x1 - tick.x1) < 2 or abs(a[-1].x0 - tick.x0) < 1
+        )
         axis = next(column, [])
         fall = values[axis[-1]] - values[tick] if axis else 0
-        if fall > 0 and (len(axis) < 2 or abs(values[axis[0]] - values[axis[1]] - fall) < fall / 100):
+        if fall > 0 and (
+            len(axis) < 2 or abs(values[axis[0]] - values[axis[1]] - fall) < fall / 100
+        ):
             axis.append(tick)
         else:
             axes.append([tick])

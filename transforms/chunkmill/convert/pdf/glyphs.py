@@ -14,10 +14,14 @@ from chunkmill.convert.pdf.page import Edges, Span, Style, turn
 
 SLANTED = 4  # the direction of text that is at no right angle, after 0 to 3 quarter turns
 _FIXED_PITCH = 1
-_BOLD = re.compile(r"(?i:bold|black|heavy|demi(?!l)|-medi(?!um))|[-.](Bd|B$|BI$)|^(CM|SF|EC)\w*BX|^CMB\d")
+_BOLD = re.compile(
+    r"(?i:bold|black|heavy|demi(?!l)|-medi(?!um))|[-.](Bd|B$|BI$)|^(CM|SF|EC)\w*BX|^CMB\d"
+)
 _REGULAR = re.compile(r"(?i)regu|roman|book|light")
 _ITALIC = re.compile(r"(?i:ital|oblique)|It$|^(CM|SF|EC)\w*(TI|SL)")
-_MONO = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|NimbusMon|^\w{2,4}tt\d*$|code(pro)?\b")
+_MONO = re.compile(
+    r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|NimbusMon|^\w{2,4}tt\d*$|code(pro)?\b"
+)
 _WORD = re.compile(r"\W*([A-Z]?[a-z]*[aeiouy][a-z]*|[\d.,]+)\W*")
 _UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _BLANK = np.zeros(0x3002, bool)
@@ -49,10 +53,12 @@ class TextLayer:
         if unmapped <= 0.5 * len(sample):
             return False
         words = text.split()  # fonts without a map often use ASCII's codes all the same
-        return sum(bool(_WORD.fullmatch(word)) for word in words if len(word) < 40) < 0.3 * len(words)
+        return sum(bool(_WORD.fullmatch(word)) for word in words if len(word) < 40) < 0.3 * len(
+            words
+        )
 
     def spans(self, crop: Edges) -> dict[int, list[Span]]:
-        """The visible spans by direction, each on the page as turned to make it upright."""
+        """The spans by direction, each on the page as turned to make it upright."""
         left, bottom, right, top = crop
         width, height = right - left, top - bottom
         at = np.flatnonzero(~_BLANK[np.minimum(self._codes, len(_BLANK) - 1)])
@@ -81,17 +87,15 @@ class TextLayer:
         if falling.any():  # vertical writing reads like a page turned to the right
             direction[(direction == 0) & np.isin(fonts, fonts[falling])] = 1
 
-        visible = (x1 >= 0) & (x0 <= width) & (y1 >= 0) & (y0 <= height)
         found = {}
         for way in sorted(set(direction.astype(int).tolist())):
-            chosen = np.flatnonzero(visible & (direction[owner] == way))
-            if len(chosen):
-                own = owner[chosen]
-                box = turn((x0[chosen], y0[chosen], x1[chosen], y1[chosen]), way, width, height)
-                base = turn((e - left, top - f) * 2, way, width, height)[1][own]
-                if way == SLANTED or (way == 1 and falling.any()):
-                    base = np.full(len(own), np.inf)
-                found[way] = self._runs(at[chosen], box, base, size[own], fonts[own], way)
+            chosen = np.flatnonzero(direction[owner] == way)
+            own = owner[chosen]
+            box = turn((x0[chosen], y0[chosen], x1[chosen], y1[chosen]), way, width, height)
+            base = turn((e - left, top - f) * 2, way, width, height)[1][own]
+            if way == SLANTED or (way == 1 and falling.any()):
+                base = np.full(len(own), np.inf)
+            found[way] = self._runs(at[chosen], box, base, size[own], fonts[own], way)
         return found
 
     def _runs(
@@ -115,7 +119,7 @@ class TextLayer:
         codes = self._codes[at]
         spaced = np.append(False, (np.diff(at) > 1) & (self._codes[at[:-1] + 1] != 13))
         if RIGHT_TO_LEFT.search(self.text):
-            order, spaced = visual_order(codes, x0, x1, y1, size)
+            order, spaced = visual_order(codes, x0, x1, y1, size, spaced)
             at, codes, x0, y0, x1, y1, size, font = (
                 column[order] for column in (at, codes, x0, y0, x1, y1, size, font)
             )
@@ -162,7 +166,9 @@ def _face(address: int) -> tuple[str, bool, bool, bool]:
     font = ctypes.cast(address, raw.FPDF_FONT)
     name = ctypes.create_string_buffer(256)
     raw.FPDFFont_GetBaseFontName(font, name, len(name))
-    return _named_face(name.value, raw.FPDFFont_GetWeight(font), max(raw.FPDFFont_GetFlags(font), 0))
+    return _named_face(
+        name.value, raw.FPDFFont_GetWeight(font), max(raw.FPDFFont_GetFlags(font), 0)
+    )
 
 
 @lru_cache(1024)

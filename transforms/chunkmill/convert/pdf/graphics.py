@@ -44,10 +44,14 @@ class Graphics:
             bounds = c_float(), c_float(), c_float(), c_float()
             raw.FPDFPageObj_GetBounds(item, *bounds)
             left, bottom, right, top = bounds
-            box = around(matrix.on_point(left.value, bottom.value), matrix.on_point(right.value, top.value))
+            box = around(
+                matrix.on_point(left.value, bottom.value), matrix.on_point(right.value, top.value)
+            )
             if box.x1 < 0 or box.y1 < 0 or box.x0 > self._page.width or box.y0 > self._page.height:
                 continue
-            if min(box.width, box.height) <= THIN and (kind == _PATH or max(box.width, box.height) < 300):
+            if min(box.width, box.height) <= THIN and (
+                kind == _PATH or max(box.width, box.height) < 300
+            ):
                 self._rule(box)
             elif kind == _IMAGE:
                 self._page.images.append(box)

@@ -5,8 +5,9 @@ from collections import Counter
 from itertools import pairwise
 
 from chunkmill.convert.pdf.page import Block, Page, Style
-from chunkmill.convert.pdf.patterns import LEADER, MARKER, NUMBERED, SENTENCE_END
+from chunkmill.convert.pdf.patterns import MARKER, NUMBERED, leader
 
+_TECHNICAL = re.compile(r"[=@\\{]|://|www\.")
 _ASIDE = re.compile(r"(?i)(notes?|tip|hint|warning|caution|important)[:!]?$|(source|note)s?:")
 
 
@@ -19,7 +20,7 @@ def mark(pages: list[Page], body: Style) -> None:
             item
             for index, item in enumerate(page.blocks)
             if item.label == "section_header"
-            or (_may_be_heading(item) and _stands_out(item, page, index, body, running))
+            or (_may_be_heading(item) and _stands_out(page, index, body, running))
         ]
         # A line just before a more prominent heading is a kicker: it has no section of its own.
         kickers = {
@@ -54,11 +55,9 @@ def _may_be_heading(item: Block) -> bool:
     return not (
         sum(map(str.isalpha, text)) < max(2, 0.45 * len(text))
         or (marker and not marker["number"])
-        or text.endswith((",", ";", "。"))
-        or "=" in text
-        or "@" in text
-        or "://" in text
-        or LEADER.search(text)
+        or text.endswith((",", ";", "。", ".”", '."'))
+        or _TECHNICAL.search(text)
+        or leader(text)
         or _ASIDE.match(text)
         or any(  # a row of a contents list, a form or a running header
             right.x0 - left.x1 > 4 * item.style.size and len(left.text) > 3
@@ -68,43 +67,82 @@ def _may_be_heading(item: Block) -> bool:
     )
 
 
-def _stands_out(item: Block, page: Page, index: int, body: Style, running: set[Style]) -> bool:
+def _stands_out(page: Page, index: int, body: Style, running: set[Style]) -> bool:
+    item = page.blocks[index]
     text, style = item.text, item.style
-    numbered = NUMBERED.match(text)
-    ahead = [b for b in page.blocks[index + 1 : index + 4] if b.lines]
-    following = ahead[0] if ahead else None
-    spans = [span for line in item.lines for span in line.spans if any(map(str.isalpha, span.text))]
-    least = max(span.style.size for span in item.lines[-1].spans)
-    if least > (1.15 if style.font else 1.35) * body.size and style not in running:
-        if text[0].islower():
-            return least > 1.5 * body.size
-        return not text.endswith(".") or len(text) < 50 or least > 1.4 * body.size
-    if (
-        not following
-        or len(item.lines) > 2
-        or text[0].islower()
-        or item.y1 < 0.07 * page.height
-        or style.size < 0.85 * min(body.size, following.style.size)
-        or (text.endswith(".") and not (numbered and len(text) < 60))
+    ahead = [other for other in page.blocks[index + 1 : index + 5] if other.lines][:3]
+    if item.y0 > 0.92 * page.height or (
+        _in_series(page.blocks, index) and not NUMBERED.match(text)
     ):
         return False
-    if page.blocks[index + 1].label in ("picture", "table") and not numbered and abs(item.x - page.blocks[index + 1].x) < style.size:
+    size = max(span.style.size for span in item.lines[-1].spans) if text.isupper() else style.size
+    if size > (1.15 if style.font else 1.35) * body.size and style not in running:
+        if text[0].islower() or (text.endswith(".") and len(text) >= 50):
+            return size > 1.5 * body.size
+        return True
+    if (
+        not ahead
+        or len(item.lines) > 2
+        or text[0].islower()
+        or _in_top_margin(page, item, ahead[0])
+    ):
+        return False
+    if style.size < 0.85 * min(body.size, ahead[0].style.size):
+        return False
+    if text.endswith(".") and not (NUMBERED.match(text) and len(text) < 60):
+        return False
+    below = page.blocks[index + 1]
+    if below.label in ("picture", "table") and abs(item.x - below.x) < style.size:
         return False  # centred over what it names
-    plain = [span.style for span in spans if not span.style.mono]
-    if plain and all(look.bold for look in plain) and style not in running:
-        return following.style != style or following.label != "text" or bool(numbered) or text.isupper()
+    looks = [
+        span.style
+        for line in item.lines
+        for span in line.spans
+        if not span.style.mono and any(map(str.isalpha, span.text))
+    ]
+    if not looks:
+        return False
+    if all(look.bold for look in looks) and style not in running:
+        return (
+            any(len(b.text) > 40 or MARKER.match(b.text) or b.label == "code" for b in ahead)
+            or len(ahead) < 3
+        )
     # Weaker signs count only on a line that leads into running text.
     leads = any(b.label in ("text", "code") and len(b.text) > 70 for b in ahead[:2])
-    if not leads or not plain or len(text) > 90 or following.y0 < item.y0 or text.endswith(SENTENCE_END) and text[-1] != "?":
+    if not leads or len(text) > 90 or ahead[0].y0 < item.y0 or text.endswith(":"):
         return False
-    if style not in running and style != following.style:
-        if all(look.color != body.color for look in plain) or style.size > 1.06 * body.size:
+    before = page.blocks[index - 1] if index else None
+    spaced = (
+        not before
+        or before.y0 > item.y0
+        or (before.label != "picture" and item.y0 - before.y1 > ahead[0].y0 - item.y1 - 1)
+    )
+    numbered = NUMBERED.match(text)
+    if style not in running and style != ahead[0].style:
+        if all(look.color != body.color for look in looks) or style.size > 1.06 * body.size:
             return True
-        if all(look.font not in (body.font, following.style.font) for look in plain):
-            before = page.blocks[index - 1]
-            spaced = not index or before.y0 > item.y0 or item.y0 - before.y1 > following.y0 - item.y1 - 1
-            return bool(numbered) or (spaced and before.label != "picture" and len(item.lines) == 1)
-    return len(item.lines) == 1 and ((text.isupper() and len(text) > 5) or bool(numbered and numbered[2] and not text[-1].isdigit()))
+        if all(look.font not in (body.font, ahead[0].style.font) for look in looks):
+            return bool(numbered) or (spaced and len(item.lines) == 1)
+    return len(item.lines) == 1 and (
+        (text.isupper() and len(text) > 5)
+        or bool(numbered and numbered[2] and not text[-1].isdigit())
+        or (not style.font and spaced and len(text) < 50 and text[-1].isalpha())  # OCR sees no type
+    )
+
+
+def _in_series(blocks: list[Block], index: int) -> bool:
+    """Whether a block is one of three in a row in one style, like the entries of a list."""
+    style = blocks[index].style
+    alike = [
+        b.label == "text" and b.style == style and len(b.lines) < 3
+        for b in blocks[max(index - 2, 0) : index + 3]
+    ]
+    return any(all(alike[start : start + 3]) for start in range(len(alike) - 2))
+
+
+def _in_top_margin(page: Page, item: Block, following: Block) -> bool:
+    apart = following.y0 - item.y1 > 1.8 * item.style.size
+    return item.y1 < (0.1 if apart else 0.06) * page.height
 
 
 def _level(item: Block, path: list[tuple[Block, bool]]) -> int:

@@ -5,7 +5,7 @@ from chunkmill.convert.pdf import layout
 from chunkmill.convert.pdf.lines import Joiner, clean
 from chunkmill.convert.pdf.outline import Bookmark
 from chunkmill.convert.pdf.page import Block, Page, turned_size
-from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER, SENTENCE_END, UNSPACED
+from chunkmill.convert.pdf.patterns import CAPTION, MARKER, SENTENCE_END, UNSPACED, leader
 from chunkmill.document import Item
 
 
@@ -42,7 +42,7 @@ class _Writer:
     def _text(self, block: Block) -> str:
         if block.label == "code":
             return _code(block)
-        return self._join([LEADER.sub(r"… \1", line.text) if line.text.count(".") > 3 else line.text for line in block.lines])
+        return self._join([_without_leader(line.text) for line in block.lines])
 
     def _add(self, page: Page, block: Block) -> None:
         out, text, label = self._out, self._text(block), block.label
@@ -56,10 +56,10 @@ class _Writer:
             group = self._list(block)
             item = out.list_item(text, group, marker["number"] or "", prov)
             self._lists.append((block.x0, group, item))
+        elif label == "section_header":
+            item, self._lists = out.heading(text, block.level, prov=prov), []
         else:
-            self._lists = []
-            heading = label == "section_header"
-            item = out.heading(text, block.level, prov=prov) if heading else out.text(text, label, prov=prov)
+            item, self._lists = out.text(text, label, prov=prov), []
         self._open = (page, block, item) if label in ("text", "list_item") else None
 
     def _list(self, block: Block) -> Item:
@@ -77,13 +77,16 @@ class _Writer:
             return False
         last_page, last, item = self._open
         before, first, end = item.text or "", block.lines[0].text, last.lines[-1]
-        if (
-            not (page.number == last_page.number + 1 or (page is last_page and block.y0 < last.y0 + last.height / 2))
-            or before.endswith(SENTENCE_END)
-            or not (first[0].islower() or (UNSPACED.match(first) and len(last.lines) > 1))
-            or abs(block.style.size - last.style.size) > 0.5
-            or end.width < max(0.8 * last.width, 10 * end.style.size)
-            or LEADER.search(end.text)
+        next_column = page is last_page and block.y0 < last.y
+        broke_off = (
+            end.width > max(0.8 * last.width, 10 * end.style.size)
+            and not before.endswith(SENTENCE_END)
+            and not leader(end.text)
+        )
+        resumes = first[0].islower() or (UNSPACED.match(first) and len(last.lines) > 1)
+        alike = abs(block.style.size - last.style.size) < (0.5 if block.style.font else 2)
+        if not (
+            (next_column or page.number == last_page.number + 1) and broke_off and resumes and alike
         ):
             return False
         text = self._text(block)
@@ -95,6 +98,11 @@ class _Writer:
         return True
 
 
+def _without_leader(text: str) -> str:
+    dots = leader(text)
+    return f"{text[: dots.start()].rstrip()} … {dots[1]}".strip() if dots and dots[1] else text
+
+
 def _captions(blocks: list[Block]) -> dict[Block, Block]:
     """The caption of each table and picture: the nearer neighbour that names its kind."""
     found: dict[Block, Block] = {}
@@ -102,7 +110,11 @@ def _captions(blocks: list[Block]) -> dict[Block, Block]:
         if caption.label == "caption" and (match := CAPTION.match(caption.lines[0].text)):
             kind = "table" if match["table"] else "picture"
             before = [b for b in blocks[max(index - 2, 0) : index] if b.label != "paragraph"][-1:]
-            near = [b for b in before + blocks[index + 1 : index + 2] if b.label == kind and b not in found]
+            near = [
+                b
+                for b in before + blocks[index + 1 : index + 2]
+                if b.label == kind and b not in found
+            ]
             if near:
                 found[min(near, key=lambda b: max(b.y0 - caption.y1, caption.y0 - b.y1))] = caption
     return found
@@ -116,7 +128,8 @@ def _code(block: Block) -> str:
     for line in block.lines:
         text, right = "", block.x0
         for span in line.spans:
-            gap = min(max(int((span.x0 - right) / pitch + 0.3), span.text[0] == " " and bool(text)), 120)
+            spaces = min(int((span.x0 - right) / pitch + 0.3), 120)
+            gap = max(spaces, bool(text) and span.text[0] == " ")
             text, right = text + " " * gap + clean(span.text.lstrip()), span.x1
         lines.append("\n" * (line.y0 - bottom > 0.7 * line.height) + text)
         bottom = line.y1

@@ -9,7 +9,7 @@ from chunkmill.convert.pdf.figures import take_charts, take_pictures
 from chunkmill.convert.pdf.lines import Joiner, from_row, is_raised
 from chunkmill.convert.pdf.page import Block, Line, Page, Style, block, rows
 from chunkmill.convert.pdf.paragraphs import line_spacing, paragraphs
-from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER
+from chunkmill.convert.pdf.patterns import CAPTION, MARKER, leader
 from chunkmill.convert.pdf.regions import Item, regions
 from chunkmill.convert.pdf.ruled import take_tables
 
@@ -31,7 +31,7 @@ def analyse(pages: list[Page], bookmarks: list[outline.Bookmark], join: Joiner) 
     headings.mark(pages, body)
     for item in (item for page in pages for item in page.blocks):
         if item.label == "text" and (marker := MARKER.match(text := item.text)):
-            item.label = "list_item" if marker.end() < len(text) and not LEADER.search(text) else "text"
+            item.label = "list_item" if marker.end() < len(text) and not leader(text) else "text"
 
 
 def _letters(blocks: list[Block]) -> int:
@@ -75,7 +75,12 @@ def _join_captions(page: Page) -> None:
     for label, words in pairwise(list(page.blocks)):
         if label.label == words.label == "text" and len(words.lines) < 4 and len(label.lines) == 1:
             match = CAPTION.match(label.text)
-            if match and match.end() == len(label.text) and words.y0 - label.y1 < 1.5 * label.height and label in page.blocks:
+            if (
+                match
+                and match.end() == len(label.text)
+                and words.y0 - label.y1 < 1.5 * label.height
+                and label in page.blocks
+            ):
                 at = page.blocks.index(label)
                 page.blocks[at : at + 2] = [block("text", label.lines + words.lines)]
 
@@ -86,9 +91,11 @@ def _label_notes(page: Page, body: Style) -> None:
     large = [item for item in texts if item.style.size > 0.93 * body.size]
     for item in texts:
         first = item.lines[0]
-        if CAPTION.match(first.text) and not LEADER.search(item.text):
+        if CAPTION.match(first.text) and not leader(item.text):
             item.label = "caption"
         elif item.y0 > page.height / 2 and item not in large and large:
-            marked = _NOTE.match(first.text) or (len(first.spans) > 1 and is_raised(*first.spans[:2]))
+            marked = _NOTE.match(first.text) or (
+                len(first.spans) > 1 and is_raised(*first.spans[:2])
+            )
             if marked and not any(o.y0 > item.y0 and o.above_or_below(item) for o in large):
                 item.label = "footnote"

@@ -2,21 +2,31 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from chunkmill.convert.pdf.bidi import RIGHT_TO_LEFT, is_right_to_left, logical
 from chunkmill.convert.pdf.page import Line, Rect, Span, Style, hull
-from chunkmill.convert.pdf.patterns import BULLETS, UNSPACED
+from chunkmill.convert.pdf.patterns import BULLETS, MARKER, UNSPACED
 
+_LETTERSPACED = re.compile(r"( ?[A-ZÀ-Þ](?![^ ])){6,}")
+_LEFT = attrgetter("x0")
 _DINGBATS = re.compile("(?i)dingbat|wingding|webding")
 _EXPONENT = re.compile(r"[-−–+]?(\d+(\.\d+)?|[a-z])")
 _BASE = re.compile(r"(\d|\)|\b[^\W\d]|\b[kcmd]m|\bft)$")
-_ACCENTS = dict(zip("¨´ˆ˜¸ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u0327\u030c\u0306\u030a\u030b", strict=True))
+_ACCENTS = dict(
+    zip("¨´ˆ˜¸ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u0327\u030c\u0306\u030a\u030b", strict=True)
+)
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(?![st]\\b)([a-zA-Zı])")
-_ODD = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b\ud800-\uf8ff\ufb00-\ufdff\ufe70-\ufeff\ufffe\uffff\u2f00-\u2fdf]+")
-_TEX_LIGATURES = str.maketrans({27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 11: "ff", 12: "fi", 14: "ffi", 15: "ffl"})
+_ODD = re.compile(
+    "[\x00-\x1f\x7f-\x9f\xad\u200b\ud800-\uf8ff\ufb00-\ufdff\ufe70-\ufeff\ufffe\uffff\u2f00-\u2fdf]+"
+)
+_TEX_LIGATURES = str.maketrans(
+    {27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 11: "ff", 12: "fi", 14: "ffi", 15: "ffl"}
+)
 _LETTER = re.compile("[a-zA-Z\uac00-\ud7af\u3041-\u3096]")
 _HANGUL = re.compile("[\uac00-\ud7af]+")
 _COMPOUND = re.compile(r"\w+(?:-\w+)*")
@@ -24,7 +34,7 @@ _COMPOUND = re.compile(r"\w+(?:-\w+)*")
 
 def from_spans(spans: list[Span], rules: Sequence[Rect] = ()) -> list[Line]:
     """Join the spans that follow each other closely, unless a vertical rule parts them."""
-    walls = [rule for rule in rules if rule.x0 == rule.x1]
+    walls = sorted((rule for rule in rules if rule.x0 == rule.x1), key=_LEFT)
     groups: list[list[Span]] = []
     for span in spans:
         if len(span.text) < 3 and _DINGBATS.search(span.style.font) and span.text.isascii():
@@ -45,9 +55,14 @@ def _adjoins(group: list[Span], span: Span, walls: list[Rect]) -> bool:
         return False
     if gap < 0.3 * em:
         return True
-    reach = 3 if len(group) == 1 and clean(last.text).strip() in BULLETS else 0.8
+    reach = (
+        3 if len(group) == 1 and len(last.text) < 3 and clean(last.text).strip() in BULLETS else 0.8
+    )
     return gap < reach * em and not any(
-        last.x1 - 1 <= wall.x0 <= span.x0 + 1 and wall.y0 < span.y < wall.y1 for wall in walls
+        wall.y0 < span.y < wall.y1
+        for wall in walls[
+            bisect(walls, last.x1 - 1, key=_LEFT) : bisect(walls, span.x0 + 1, key=_LEFT)
+        ]
     )
 
 
@@ -60,12 +75,14 @@ def _line(spans: list[Span], order: int) -> Line:
     text = first.text
     for last, span in pairwise(spans):
         text += _joint(text, last, span) + span.text
+    if _LETTERSPACED.fullmatch(text) and len(spans) < len(text) / 6:
+        text = " ".join(span.text.replace(" ", "") for span in spans)
     if not text.isascii() and RIGHT_TO_LEFT.search(text):
         text = logical(text)
     text = clean(text).strip()
     if len(spans) == 1:
         return Line(first.x0, first.y0, first.x1, first.y1, text, first.style, order, spans)
-    return Line(*hull(spans), text, _main_style(spans), order, spans)
+    return _around(spans, text, order, spans)
 
 
 def _joint(text: str, last: Span, span: Span) -> str:
@@ -79,7 +96,9 @@ def _joint(text: str, last: Span, span: Span) -> str:
         if _EXPONENT.fullmatch(span.text) or span.text in "-−–":
             return "^" if _BASE.search(text[-4:]) else " "
         return " " * span.text[0].isdigit()
-    return " " * (is_raised(last, span) and text.strip() == last.text.strip() and len(span.text) > 2)
+    return " " * (
+        is_raised(last, span) and text.strip() == last.text.strip() and len(span.text) > 2
+    )
 
 
 def is_raised(span: Span, beside: Span) -> bool:
@@ -87,11 +106,15 @@ def is_raised(span: Span, beside: Span) -> bool:
     return span.style.size < 0.88 * em and beside.y1 - span.y1 > 0.25 * em
 
 
-def _main_style(spans: Sequence[Span]) -> Style:
+def _around(parts: Sequence[Span], text: str, order: int, spans: list[Span]) -> Line:
+    """A line as high as its main text: indices and drop capitals would blur the line spacing."""
     shares: dict[Style, int] = {}
-    for span in spans:
-        shares[span.style] = shares.get(span.style, 0) + len(span.text)
-    return max(shares, key=shares.__getitem__)
+    for part in parts:
+        shares[part.style] = shares.get(part.style, 0) + len(part.text)
+    style = max(shares, key=shares.__getitem__)
+    x0, _, x1, _ = hull(parts)
+    _, y0, _, y1 = hull([part for part in parts if part.style == style])
+    return Line(x0, y0, x1, y1, text, style, order, spans)
 
 
 def from_row(row: list[Line]) -> Line:
@@ -101,15 +124,19 @@ def from_row(row: list[Line]) -> Line:
     texts = [line.text for line in row]
     text = " ".join(texts[::-1] if is_right_to_left("".join(texts)) else texts)
     spans = [span for line in row for span in line.spans]
-    return Line(*hull(row), text, _main_style(row), row[0].order, spans)
+    return _around(row, text, row[0].order, spans)
 
 
 def is_code(line: Line) -> bool:
     """Whether all of a line's letters have a fixed width, and it is not an item of a list."""
     ideographic = UNSPACED.match(line.text) or _HANGUL.match(line.text)  # always of fixed width
-    return line.spans[0].style.mono and not ideographic and all(
-        span.style.mono or not _LETTER.search(span.text) for span in line.spans
-    )
+    if (
+        not line.style.mono
+        or ideographic
+        or (MARKER.match(line.text) and not line.spans[0].style.mono)
+    ):
+        return False
+    return all(span.style.mono or not _LETTER.search(span.text) for span in line.spans)
 
 
 def clean(text: str) -> str:
@@ -139,7 +166,7 @@ class Joiner:
     def __init__(self, lines: Iterable[Line]) -> None:
         self._words: Counter[str] = Counter()
         for token, count in Counter(" ".join([line.text for line in lines]).split()).items():
-            self._words[token.strip(".,;:!?()[]\"“”‘’").lower()] += count
+            self._words[token.strip('.,;:!?()[]"“”‘’').lower()] += count
 
     def __call__(self, texts: Iterable[str]) -> str:
         parts: list[str] = []
@@ -152,7 +179,7 @@ class Joiner:
     def ending(self, text: str, following: str) -> str:
         """`text` as it must end for `following` to be appended."""
         if text[-1:] in "-‐" and text[-2:-1].isalnum() and (tail := _COMPOUND.match(following)):
-            head, rest = text[:-1].rpartition(" ")[2].lstrip("([“‘\"").lower(), tail[0].lower()
+            head, rest = text[:-1].rpartition(" ")[2].lstrip('([“‘"').lower(), tail[0].lower()
             whole, hyphenated = self._words[head + rest], self._words[f"{head}-{rest}"]
             if whole != hyphenated:
                 return text[:-1] if whole > hyphenated else text

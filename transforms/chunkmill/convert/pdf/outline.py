@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
-from chunkmill.convert.pdf.page import Block, Page, Style, block
-from chunkmill.convert.pdf.patterns import LEADER, NUMBERED
+from msgspec.structs import replace
+
+from chunkmill.convert.pdf.page import Block, Line, Page, Style, block
+from chunkmill.convert.pdf.patterns import NUMBERED, leader
 
 _PREFIX = re.compile(r"(chapter|appendix|part|section|annex|第)?(\d*|[a-z]\d*|[ivxlc]+)[章部节節]?")
 _NOT_WORD = re.compile(r"[\W_]+")
@@ -36,18 +39,19 @@ def _match(bookmark: Bookmark, page: Page, body: Style) -> bool:
             count, exact = found
             prominent = item.style.size > 1.1 * body.size or item.lines[0].style.bold
             distance = _NEAR + item.y0 / 10 if y is None else abs(item.y0 - y)
-            if (exact or prominent or distance < _NEAR) and not LEADER.search(item.text):
+            if (exact or prominent or distance < _NEAR) and not leader(item.text):
                 doubts = 3 * (not exact) + 2 * (not prominent) + (count < len(item.lines))
                 matches.append((distance + _NEAR * doubts, index, count))
     if not matches:
         return False
     _, index, count = min(matches)
     item = page.blocks[index]
+    head, tail = _split(item.lines, count, title)
     start = index - 1 if index and _is_number(page.blocks[index - 1]) else index
     number = [line for before in page.blocks[start:index] for line in before.lines]
-    heading = block("section_header", number + item.lines[:count])
+    heading = block("section_header", number + head)
     heading.level = bookmark.level
-    rest = [block(item.label, item.lines[count:])] if item.lines[count:] else []
+    rest = [block(item.label, tail)] if tail else []
     page.blocks[start : index + 1] = [heading, *rest]
     return True
 
@@ -59,12 +63,29 @@ def _opening(item: Block, title: str) -> tuple[int, bool] | None:
         text += _key(line.text)
         before, found, after = text.partition(title)
         if found and _PREFIX.fullmatch(before):
-            if not after:
+            if not after or _run_in(line, title):
                 return count, True
             return (len(item.lines), False) if len(item.lines) <= count + 1 else None
         if len(text) > len(title) + 16:
             break
     return None
+
+
+def _run_in(line: Line, title: str) -> re.Match[str] | None:
+    """The stop after a title that opens its paragraph's first line."""
+    stops = re.finditer(r"[.:]\s+", line.text)
+    return next((stop for stop in stops if _key(line.text[: stop.start()]).endswith(title)), None)
+
+
+def _split(lines: list[Line], count: int, title: str) -> tuple[list[Line], list[Line]]:
+    last = lines[count - 1]
+    if not (stop := _run_in(last, title)):
+        return lines[:count], lines[count:]
+    head, tail = (
+        replace(last, text=last.text[: stop.start()]),
+        replace(last, text=last.text[stop.end() :]),
+    )
+    return [*lines[: count - 1], head], [tail, *lines[count:]]
 
 
 def _is_number(item: Block) -> bool:
@@ -73,5 +94,6 @@ def _is_number(item: Block) -> bool:
     return bool(match and match[1] and match[2])
 
 
+@lru_cache(256)  # a page's lines are compared with each of its bookmarks
 def _key(text: str) -> str:
     return _NOT_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())

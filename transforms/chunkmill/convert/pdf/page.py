@@ -87,6 +87,8 @@ class Block(Rect):
 
     @property
     def style(self) -> Style:
+        if len(self.lines) == 1:
+            return self.lines[0].style
         return max(self.lines, key=lambda line: len(line.text)).style
 
     @property
@@ -115,14 +117,14 @@ class Page(Struct, eq=False):
             at = around(*corners)
         inside = max(at.x0, 0), max(at.y0, 0), min(at.x1, self.width), min(at.y1, self.height)
         x0, y0, x1, y1 = turn(inside, self.turns, self.width, self.height)
-        box = Box(round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1))
+        box = Box(int(x0 * 10) / 10, int(y0 * 10) / 10, int(x1 * 10) / 10, int(y1 * 10) / 10)
         return Prov(self.number, box, (start, end))
 
     def take(self, lines: list[Line]) -> list[Line]:
         """Remove lines that have found their place."""
-        taken = set(lines)
-        self.lines = [line for line in self.lines if line not in taken]
-        self.asides = [line for line in self.asides if line not in taken]
+        if taken := set(lines):
+            self.lines = [line for line in self.lines if line not in taken]
+            self.asides = [line for line in self.asides if line not in taken]
         return lines
 
     def tilt(self, x: float, y: float, angle: float) -> tuple[float, float]:

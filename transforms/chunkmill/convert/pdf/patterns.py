@@ -4,6 +4,7 @@ import re
 
 BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶✓✔❑❒☐"
 SENTENCE_END = tuple('.!?:。！？：؟”"')
+_LEADER = re.compile(r"[.·…] ?[.·…] ?[.·…] ?[.·…][.·… ]*+([\divxlc, –-]*+)")
 
 MARKER = re.compile(
     rf"([{BULLETS}])\s*|([-–—*o])\s+(?=\S)"
@@ -16,7 +17,12 @@ CAPTION = re.compile(
     r"|рис\.|рисунок|図|图|圖|그림)"
     r"(?:\s*(?>[A-Z]?[-.]?\d+(?:[-.–]\d+)*[a-z]?|[IVX]+)(?:$|[-–—.:：\]>]|\s[^a-z])|:\s)"
 )
-# The dots that lead to a page number in a table of contents or an index.
-LEADER = re.compile(r"(?<![.·…] )(?<![.·…])(?:[.·…] ?){4,}+\s*+([\divxlc, –-]*)$")
 NUMERIC = re.compile(r"\W*+\d[\d\W]*+\w?")
 UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uffef]")
+
+
+def leader(text: str) -> re.Match[str] | None:
+    """The dots that lead to a page number in a table of contents or an index, and that number."""
+    if text[-1:] in "0123456789ivxlc.,·…":
+        return next((dots for dots in _LEADER.finditer(text) if dots.end() == len(text)), None)
+    return None

@@ -9,7 +9,7 @@ from chunkmill.convert.pdf import cells
 from chunkmill.convert.pdf.bidi import is_right_to_left
 from chunkmill.convert.pdf.lines import Joiner
 from chunkmill.convert.pdf.page import Block, Line, Rect, cover, hull, rows
-from chunkmill.convert.pdf.patterns import CAPTION, LEADER, MARKER, UNSPACED
+from chunkmill.convert.pdf.patterns import CAPTION, MARKER, UNSPACED, leader
 
 Item = Line | Block
 Band = list[Item]
@@ -18,7 +18,9 @@ _PAGE = re.compile(r"(?i)\d+|[ivx]+|page")
 _SECTION = re.compile(r"[\dA-Z]{1,2}(\.\d+)*\.?")
 
 
-def regions(items: list[Item], em: float, join: Joiner, depth: int = 0) -> Iterator[list[Line] | Block]:
+def regions(
+    items: list[Item], em: float, join: Joiner, depth: int = 0
+) -> Iterator[list[Line] | Block]:
     """Runs of lines that lie in one column, and the blocks between them, in reading order."""
     bands = _bands(items)
     done = at = 0
@@ -136,7 +138,10 @@ def _column_gutter(bands: list[Band], gutters: list[float]) -> float | None:
             if switches <= max(3, fewer / 5) or switches > 1.2 * fewer:
                 candidates.append((2, x))
         elif fewer > 1 and switches <= max(1 + (fewer > 3), fewer / 5):
-            if any(prose) or len(gutters) < 2 or not _is_table(lines):
+            by_column = (
+                len(gutters) > 1 and not any(prose) and _is_table(lines)
+            )  # as some are drawn
+            if not by_column:
                 candidates.append((1, x))
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
 
@@ -150,7 +155,10 @@ def _column_extent(
 ) -> tuple[int, int]:
     """Add the bands above where one column starts higher, and drop what follows the columns."""
     for index in range(start - 1, first - 1, -1):
-        if any(item.x0 < gutter < item.x1 for item in bands[index]) or _gap(bands, index + 1) > 3 * em:
+        if (
+            any(item.x0 < gutter < item.x1 for item in bands[index])
+            or _gap(bands, index + 1) > 3 * em
+        ):
             break
         if any(item.x0 > gutter for item in bands[index]):
             start = index
@@ -182,7 +190,7 @@ def _is_table(lines: list[Line]) -> bool:
     split = [row for row in text_rows if len(row) > 1]
     if len(split) < 3 or all(line.style.mono for line in lines):
         return False
-    if sum(bool(LEADER.search(line.text) or _MATH.search(line.text)) for line in lines) > len(split) / 2:
+    if sum(bool(leader(line.text) or _MATH.search(line.text)) for line in lines) > len(split) / 3:
         return False
     if sum(abs(row[0].y1 - row[1].y1) < 0.25 * row[0].height for row in split) < 0.6 * len(split):
         return False  # neighbours by chance
@@ -190,11 +198,24 @@ def _is_table(lines: list[Line]) -> bool:
     columns: list[list[Line]] = [[] for _ in range(len(gaps) + 1)]
     for line in (line for row in text_rows for line in row):
         columns[bisect(gaps, line.x)].append(line)
-    columns = [column for column in columns if len(column) >= max(2, len(split) / 2) and len({line.text for line in column}) > 1]
-    if len(columns) > 1 and all(_is_label(line.text) for line in columns[0]):
+    columns = [
+        column
+        for column in columns
+        if len(column) >= max(2, len(split) / 2) and len({line.text for line in column}) > 1
+    ]
+    labelled = len(columns) > 1 and all(_is_label(line.text) for line in columns[0])
+    if labelled and sum(map(cells.is_number, columns[1])) < len(columns[1]) / 2:
         del columns[0]
     if len(columns) != 2:
         return len(columns) > 2
-    numbers = [int(line.text) for line in columns[1] if line.text.isdecimal() and len(line.text) < 5]
-    contents = len(numbers) > 0.7 * len(columns[1]) and numbers == sorted(numbers) and _PAGE.fullmatch(columns[1][0].text)
-    return not contents and not is_prose(columns[1]) and len(split) > 0.6 * len(text_rows)
+    numbers = [
+        int(line.text) for line in columns[1] if line.text.isdecimal() and len(line.text) < 5
+    ]
+    contents = (
+        len(numbers) > 0.7 * len(columns[1])
+        and numbers == sorted(numbers)
+        and _PAGE.fullmatch(columns[1][0].text)
+    )
+    headed = all(line.style.bold for line in split[0]) and not split[1][-1].style.bold
+    terse = not is_prose(columns[1]) and len(split) > 0.6 * len(text_rows)
+    return not contents and (terse or (headed and not labelled))

@@ -63,7 +63,9 @@ def _grown(area: Rect, inside: list[Line], walls: list[float], page: Page) -> Re
             ):
                 break
             reach = Rect(*hull([reach, box]))
-            if len(columns) > max(1, len(gaps) / 2) and not (len(row) == 2 and MARKER.fullmatch(row[0].text)):
+            if len(columns) > max(1, len(gaps) / 2) and not (
+                len(row) == 2 and MARKER.fullmatch(row[0].text)
+            ):
                 area = reach
     return area
 
@@ -72,7 +74,11 @@ def _joined(rules: list[Rect]) -> list[Rect]:
     """Join the pieces of each straight line."""
     joined = []
     for flat in (True, False):
-        pieces = sorted((r.y0, r.x0, r.x1) if flat else (r.x0, r.y0, r.y1) for r in rules if (r.y0 == r.y1) == flat)
+        pieces = sorted(
+            (r.y0, r.x0, r.x1) if flat else (r.x0, r.y0, r.y1)
+            for r in rules
+            if (r.y0 == r.y1) == flat
+        )
         tracks: dict[float, list[tuple[float, float]]] = defaultdict(list)
         track = float("-inf")
         for at, start, end in pieces:
@@ -112,15 +118,19 @@ def _plausible(table: Block) -> bool:
     columns = {cell.start_col_offset_idx for cell in table.cells}
     page_frame = len(by_row) < 4 and max(len(cell.text) for cell in table.cells) > 1200
     sparse = len(table.cells) < 0.25 * len(by_row) * len(columns) and by_row[0] < len(columns) - 1
-    scattered = sum(cell.row_span > 1 and cell.col_span > 1 for cell in table.cells) > 0.3 * len(table.cells)
-    return len(table.cells) > 2 and not scattered and len(by_row) > 1 and max(by_row.values()) > 1 and not page_frame and not sparse
+    spanning = sum(cell.row_span > 1 and cell.col_span > 1 for cell in table.cells)
+    if page_frame or sparse or spanning > 0.3 * len(table.cells):
+        return False
+    return len(table.cells) > 2 and len(by_row) > 1 and max(by_row.values()) > 1
 
 
 def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
     """Areas where horizontal rules of one length enclose text in columns."""
     stacks: list[list[Rect]] = []
     for rule in sorted((r for r in rules if r.width > 80), key=lambda rule: rule.y0):
-        stack = next((s for s in stacks if abs(s[0].x0 - rule.x0) + abs(s[0].x1 - rule.x1) < 8), None)
+        stack = next(
+            (s for s in stacks if abs(s[0].x0 - rule.x0) + abs(s[0].x1 - rule.x1) < 8), None
+        )
         if stack:
             stack.append(rule)
         else:
@@ -147,7 +157,9 @@ def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
 
 def _in_columns(lines: list[Line], slab: Rect) -> bool | None:
     """Whether the text between two rules is in columns; None if it cannot be part of a table."""
-    if any(line.x0 < slab.x0 - 6 or line.x1 > slab.x1 + 6 or CAPTION.match(line.text) for line in lines):
+    if any(
+        line.x0 < slab.x0 - 6 or line.x1 > slab.x1 + 6 or CAPTION.match(line.text) for line in lines
+    ):
         return None
     if all(map(is_code, lines)):
         return None

@@ -27,7 +27,9 @@ def read(
         found, turns = ocr.paddle(image)
     scale = width / picture.width
     page = Page(number, *turned_size(turns, width, height), turns=-turns % 4)
-    legible = [line for line in found if line.confidence >= (_LEGIBLE if len(line.text) > 2 else ocr.SURE)]
+    legible = [
+        line for line in found if line.confidence >= (_LEGIBLE if len(line.text) > 2 else ocr.SURE)
+    ]
     if legible:
         slants = [line.angle for line in legible if line.width > 8 * line.height]
         page.skew = math.radians(median(slants or [0]))
@@ -36,7 +38,9 @@ def read(
             # Boxes have margins, and their heights vary with the letters in them.
             tall = usual if 0.7 < line.height / usual < 1.3 else line.height
             size = round(0.72 * tall * scale, 1)
-            box = _level(page, line.x * scale, line.y * scale, (line.width - 0.3 * tall) * scale, size)
+            box = _level(
+                page, line.x * scale, line.y * scale, (line.width - 0.3 * tall) * scale, size
+            )
             span = Span(*box.edges, clean(line.text), Style(max(size, 1)))
             if span.text:
                 page.lines.append(Line(*box.edges, span.text, span.style, 0, [span]))
@@ -49,7 +53,9 @@ def read(
 def _fault(found: list[ocr.Found], options: ConvertOptions) -> str:
     lines = [line for line in found if line.width > 4 * line.height]
     unsure = [line.width for line in lines if line.confidence < ocr.SURE]
-    if len(unsure) < min(3, len(lines) or 1) or sum(unsure) < 0.15 * sum(line.width for line in lines):
+    if len(unsure) < min(3, len(lines) or 1) or sum(unsure) < 0.15 * sum(
+        line.width for line in lines
+    ):
         return ""
     advice = "--ocr-lang" if options.ocr == "tesseract" else "--ocr tesseract with --ocr-lang"
     return f"OCR could not read some of the text. If it is in another language, use {advice}."
@@ -71,7 +77,9 @@ def _rules(image: np.ndarray, page: Page, scale: float, shortest: int) -> list[R
         thick = cv2.dilate(ink, np.ones(across, np.uint8))
         strokes = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones(along, np.uint8))
         _, _, stats, centres = cv2.connectedComponentsWithStats(strokes)
-        for (_, _, wide, tall, _), (x, y) in zip(stats[1:].tolist(), centres[1:].tolist(), strict=True):
+        for (_, _, wide, tall, _), (x, y) in zip(
+            stats[1:].tolist(), centres[1:].tolist(), strict=True
+        ):
             size = (wide * scale, 0) if flat else (0, tall * scale)
             rules.append(_level(page, x * scale, y * scale, *size))
     return rules

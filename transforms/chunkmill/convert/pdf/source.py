@@ -31,7 +31,9 @@ def open_pdf(data: bytes, options: ConvertOptions) -> pdfium.PdfDocument:
         if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
             pdf.init_forms()  # draws the values of fields that were saved without an appearance
         return pdf
-    tried = "None of the given passwords opens it." if options.password else "Give it with --password."
+    tried = (
+        "None of the given passwords opens it." if options.password else "Give it with --password."
+    )
     raise DocumentError("encrypted", f"This PDF needs a password. {tried}")
 
 
@@ -84,4 +86,11 @@ def extract(source: pdfium.PdfPage, number: int) -> tuple[Page, bool]:
             edges = turn(line.edges, main - way, *turned_size(way, *size))
             line.x0, line.y0, line.x1, line.y1 = edges
             page.asides.append(line)
+    page.take(
+        [
+            line
+            for line in page.lines + page.asides
+            if line.x1 < 0 or line.y1 < 0 or line.x0 > page.width or line.y0 > page.height
+        ]
+    )  # cropped away
     return page, layer.garbled()
