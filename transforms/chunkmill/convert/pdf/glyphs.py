@@ -79,23 +79,21 @@ class TextLayer:
         scale = native.values(native.char_size, self._handle, heads, np.float32)
         fonts = np.array(list(map(native.object_font, objects[changed].tolist())), np.int64)
         angle = np.arctan2(b * scale, a * scale) / (np.pi / 2)
-        direction = np.where(abs(angle - np.rint(angle)) > 0.1, SLANTED, np.rint(angle) % 4)
+        direction = np.where(abs(angle - np.rint(angle)) > 0.1, SLANTED, np.rint(angle) % 4).astype(
+            int
+        )
         size = abs(scale * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
-        lasts = np.append(firsts[1:], len(at)) - 1
-        falling = (direction == 0) & (y0[lasts] - y0[firsts] > 0.7 * size)
-        falling &= (abs(x0[lasts] - x0[firsts]) < 0.5 * size) & (self._codes[heads] >= 0x3000)
-        if falling.any():  # vertical writing reads like a page turned to the right
-            direction[(direction == 0) & np.isin(fonts, fonts[falling])] = 1
+        direction, size, fonts = direction[owner], size[owner], fonts[owner]
+        falling = (direction == 0) & _vertical(self._codes[at], x1, y1, size)
+        direction[falling] = 3  # vertical writing reads like a page turned to the right
 
         found = {}
-        for way in sorted(set(direction.astype(int).tolist())):
-            chosen = np.flatnonzero(direction[owner] == way)
-            own = owner[chosen]
+        for way in np.flatnonzero(np.bincount(direction)).tolist():
+            chosen = np.flatnonzero(direction == way)
             box = turn((x0[chosen], y0[chosen], x1[chosen], y1[chosen]), way, width, height)
-            base = turn((e - left, top - f) * 2, way, width, height)[1][own]
-            if way == SLANTED or (way == 1 and falling.any()):
-                base = np.full(len(own), np.inf)
-            found[way] = self._runs(at[chosen], box, base, size[own], fonts[own], way)
+            base = turn((e - left, top - f) * 2, way, width, height)[1][owner[chosen]]
+            base[falling[chosen] | (way == SLANTED)] = np.inf  # these have no common baseline
+            found[way] = self._runs(at[chosen], box, base, size[chosen], fonts[chosen], way)
         return found
 
     def _runs(
@@ -159,6 +157,15 @@ class TextLayer:
         faces = {font: _face(font) for font in set(fonts.tolist())}
         styles = {key: Style(key[0] / 10, *faces[key[1]], key[2]) for key in set(keys)}
         return [styles[key] for key in keys]
+
+
+def _vertical(codes: np.ndarray, x: np.ndarray, y: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Which glyphs are in columns of East Asian text: runs of three or more, each below the last."""
+    if codes.max() < 0x3000 or len(codes) < 3:
+        return np.zeros(len(codes), bool)
+    down = (abs(np.diff(x)) < 0.6 * size[1:]) & (abs(np.diff(y) - size[1:]) < 0.3 * size[1:])
+    middles = down[1:] & down[:-1] & (codes[1:-1] >= 0x3000)
+    return np.convolve(middles, np.ones(3)) > 0
 
 
 def _face(address: int) -> tuple[str, bool, bool, bool]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from chunkmill.convert.pdf import furniture, headings, outline
 from chunkmill.convert.pdf.figures import take_charts, take_pictures
 from chunkmill.convert.pdf.lines import Joiner, from_row, is_raised
-from chunkmill.convert.pdf.page import Block, Line, Page, Style, block, rows
+from chunkmill.convert.pdf.page import Block, Line, Page, Style, block, clusters, rows
 from chunkmill.convert.pdf.paragraphs import line_spacing, paragraphs
 from chunkmill.convert.pdf.patterns import CAPTION, MARKER, leader
 from chunkmill.convert.pdf.regions import Item, regions
@@ -65,8 +65,8 @@ def _blocks(page: Page, body: Style, join: Joiner) -> list[Block]:
     for figure in (figure for figure in figures if not figure.lines):
         below = (i for i, b in enumerate(blocks) if b.y > figure.y and b.above_or_below(figure))
         blocks.insert(next(below, len(blocks)), figure)
-    if page.asides:
-        blocks.append(block("paragraph", page.asides))
+    for group in sorted(clusters(page.asides, body.size), key=lambda group: group[0].order):
+        blocks.append(block("paragraph", sorted(group, key=lambda line: line.order)))
     return blocks
 
 

@@ -187,6 +187,7 @@ class Joiner:
                 return text + " "
             # Each half has been counted once, here.
             compound = self._words[head] and self._words[rest] > 1 and min(len(head), len(rest)) > 3
+            compound = compound or head in ("cross", "self", "well", "non")
             broken = text[-2].isalpha() and following[0].islower() and not compound
             return text[:-1] if broken else text
         if (tail := _HANGUL.match(following)) and _HANGUL.match(text[-1:]):  # breaks anywhere

@@ -70,7 +70,7 @@ def _parted(group: list[Line], line: Line, leading: float) -> bool:
         return True
     finished = above.text.endswith((*SENTENCE_END, ";"))
     if marker := MARKER.match(line.text):
-        listed = MARKER.match(group[0].text) and abs(group[0].x0 - line.x0) < em
+        listed = MARKER.match(group[0].text) and line.x0 < group[0].x0 + em
         return bool(marker[1] or listed or finished)
     return finished and line.spans[0].style != a and bool(CAPTION.match(line.text))
 

@@ -85,6 +85,7 @@ def extract(source: pdfium.PdfPage, number: int) -> tuple[Page, bool]:
         for line in lines.from_spans(others):
             edges = turn(line.edges, main - way, *turned_size(way, *size))
             line.x0, line.y0, line.x1, line.y1 = edges
+            line.order = len(page.lines) + len(page.asides)
             page.asides.append(line)
     page.take(
         [
