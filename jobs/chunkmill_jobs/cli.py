@@ -34,6 +34,12 @@ COMMANDS = {
     "chunk": Command(
         "chunk an earlier output or a docling2parquet folder", options.JobOptions, _BOTH
     ),
+    "embed": Command("write embeddings/ for the chunks that have none", options.EmbedOptions),
+    "show": Command("print a chunk with its citation", options.ShowOptions, ("output", "chunk_id")),
+    "report": Command("write report.html", options.OutputOptions),
+    "export": Command(
+        "write one .chunks.jsonl a document", options.ExportOptions, ("output", "dir")
+    ),
     "verify": Command("check an output", options.OutputOptions),
 }
 _GROUPS = {"chunking": ChunkOptions, "conversion": ConvertOptions}
@@ -105,7 +111,7 @@ def execute(arguments: Sequence[str]) -> int:
         if not name:
             parser.print_help()
             return 2
-        for key in given.keys() & {"input_options", "output_options"}:
+        for key in given.keys() & {"input_options", "output_options", "dir_options"}:
             given[key] = options.parse_yaml(given[key], f"--{key.replace('_', '-')}")
         result = getattr(chunkmill_jobs, name)(**given)
         print(result)

@@ -2,9 +2,9 @@
 
 import difflib
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.convert.options import ConvertOptions
@@ -15,6 +15,11 @@ ALIASES = {
     "chunks_tokenizer": "tokenizer",
     "chunks_max_tokens": "max_tokens",
 }
+_POSITIONALS = ("input", "output", "chunk_id", "dir")
+_InputOptions = Annotated[
+    dict[str, Any],
+    Field(repr=False, description="fsspec storage options of the input, as JSON or YAML"),
+]
 
 
 class OutputOptions(BaseModel):
@@ -31,15 +36,15 @@ class OutputOptions(BaseModel):
     @classmethod
     def load(cls, config: str | Path | None = None, **given: Any) -> Self:
         """The options in the job file `config`, overridden by those `given`."""
-        values = {}
+        values: dict[str, Any] = {}
+        given = {k: v for k, v in given.items() if v is not None or k not in _POSITIONALS}
         for source in (_read_job_file(config) if config else {}, given):
             for key, value in source.items():
                 name = str(key).replace("-", "_")
                 values[ALIASES.get(name, name)] = str(value) if isinstance(value, Path) else value
         # One job file serves every command: what belongs to another command is passed over.
-        for name in JobOptions.model_fields.keys() - cls.model_fields.keys() - given.keys():
+        for name in _FILE_KEYS - cls.model_fields.keys() - given.keys():
             values.pop(name, None)
-        values = {k: v for k, v in values.items() if v is not None or k not in ("input", "output")}
         try:
             return cls(**values)
         except ValidationError as error:
@@ -78,9 +83,7 @@ class JobOptions(ChunkOptions, ConvertOptions, PoolOptions):
     """What `run`, `convert` and `chunk` take."""
 
     input: str = Field(description="a folder, prefix, file or glob; any fsspec URL")
-    input_options: dict[str, Any] = Field(
-        {}, repr=False, description="fsspec storage options of the input, as JSON or YAML"
-    )
+    input_options: _InputOptions = {}
     tokens: bool = Field(False, description="also write the token ids, to tokens/")
     retry_failed: bool = Field(False, description="try every failed file again")
     max_failure_rate: float = Field(
@@ -97,6 +100,43 @@ class JobOptions(ChunkOptions, ConvertOptions, PoolOptions):
     @property
     def uses_models(self) -> bool:
         return self.pdf != "fast" or bool(self.redact_names)
+
+
+class EmbedOptions(PoolOptions):
+    """What `embed` takes."""
+
+    model: str | None = Field(
+        None, description="a Hugging Face name or a folder (default: the chunks' tokenizer's)"
+    )
+
+
+class ShowOptions(OutputOptions):
+    """What `show` takes."""
+
+    chunk_id: str = Field(min_length=1, description="a chunk's document_id, or its beginning")
+    expand: Literal["tree", "page"] | None = Field(
+        None, description="print the whole table, list or paragraph, or the whole page"
+    )
+    image: str | None = Field(None, description="draw the chunk's boxes on its pages, to this file")
+    source: str | None = Field(None, description="the source file or its archive, if it has moved")
+    input_options: _InputOptions = {}
+    password: list[SecretStr] = Field([], description="a password to try; may be repeated")
+
+
+class ExportOptions(OutputOptions):
+    """What `export` takes."""
+
+    dir: str = Field(description="the folder or URL to write to")
+    dir_options: dict[str, Any] = Field(
+        {}, repr=False, description="fsspec storage options of DIR, as JSON or YAML"
+    )
+
+
+_FILE_KEYS = {
+    name
+    for model in (JobOptions, EmbedOptions, ShowOptions, ExportOptions)
+    for name in model.model_fields
+}
 
 
 def parse_yaml(text: str | bytes, what: str) -> dict[str, Any]:

@@ -10,10 +10,11 @@ from chunkmill.errors import UsageError
 from chunkmill_jobs import listing
 from chunkmill_jobs.errors import Missing
 from chunkmill_jobs.options import OutputOptions
-from chunkmill_jobs.records import FORMAT_VERSION, Commit, Settings
+from chunkmill_jobs.records import FORMAT_VERSION, Commit, Part, Settings
 from chunkmill_jobs.store import Store, parallel
 
 if TYPE_CHECKING:
+    import numpy as np
     import pyarrow as pa
 
 TABLES = ("documents", "chunks", "failures", "tokens", "embeddings", "changes")
@@ -99,6 +100,22 @@ class Output:
                 file = pq.ParquetFile(source)
                 for group in range(file.num_row_groups):
                     yield file.read_row_group(group, columns, use_threads=False)
+
+    def take(
+        self, table: str, part: Part, rows: "np.ndarray", columns: list[str] | None = None
+    ) -> "pa.Table":
+        """A part's rows by their rising numbers. Only their row groups are read."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        with self.store.open(f"{table}/{part.name}", part.size) as source:
+            file, found = pq.ParquetFile(source), []
+            for group in range(file.num_row_groups):
+                count = file.metadata.row_group(group).num_rows
+                if len(inside := rows[(rows >= 0) & (rows < count)]):
+                    found.append(file.read_row_group(group, columns, False).take(inside))
+                rows = rows - count
+        return pa.concat_tables(found)
 
     def scan(self, table: str, columns: list[str] | None = None) -> Iterator["pa.Table"]:
         """A whole table, one row group at a time."""

@@ -45,6 +45,13 @@ def members(
     return _Unpacker(options).unpack(path, file, share, 1)
 
 
+def member(path: str, file: IO[bytes], options: ConvertOptions) -> bytes | DocumentError | None:
+    """One member by its whole path, such as `a.zip!/b.pdf`. None if the archive lacks it."""
+    outer, name, *_ = _INSIDE.split(path)
+    alone = zlib.crc32(name.encode()), 1 << 32
+    return next((data for at, data in members(outer, file, options, alone) if at == path), None)
+
+
 class _Unpacker:
     """Nested archives draw on one allowance of unpacked bytes."""
 
