@@ -50,6 +50,11 @@ def test_the_best_boundary_that_fits_is_taken(unit, glue):
     assert all(text == glue.join([unit] * text.count(unit)) for text in texts)
 
 
+def test_a_short_last_paragraph_is_not_left_as_a_crumb():
+    sizes = column(chunk(builder(f"{sentences(10)}\n\nThe end."), 82), "token_count")
+    assert sizes == [42, 45]
+
+
 def test_a_word_is_not_cut_before_an_accent():
     texts = column(chunk(builder("e\u0301" * 300), 32, BPE))
     assert "".join(texts) == "e\u0301" * 300

@@ -53,6 +53,17 @@ def test_counts_and_ids_are_those_of_auto_tokenizer(name):
     assert tokenizer._fast._count, "the fast counter was not under test"
 
 
+def test_an_added_token_in_another_spelling(folder):
+    state = json.loads((folder / "tokenizer.json").read_bytes())
+    token = state["added_tokens"][0] | {"id": 30522, "content": "<tag>", "special": False}
+    edit(
+        folder / "tokenizer.json",
+        added_tokens=[*state["added_tokens"], token | {"normalized": True}],
+    )
+    texts = ["Warm up. " * 20] * 500 + ["<tag>", "<TÁG>", "≮tag>"]
+    assert Tokenizer(resolve(str(folder))).count(texts)[-3:] == [3, 3, 3]
+
+
 def test_a_fast_counter_that_disagrees_is_dropped(monkeypatch):
     class Wrong:
         from_json = staticmethod(lambda path: Wrong)

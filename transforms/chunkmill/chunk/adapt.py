@@ -26,7 +26,10 @@ def as_structs(document: DoclingDocument) -> Document:
 
 
 def _fields(item: NodeItem) -> dict[str, Any]:
-    fields = vars(item) | {"parent": None, "children": [Ref(ref.cref) for ref in item.children]}
+    fields: dict[str, Any] = vars(item) | {
+        "parent": None,
+        "children": [Ref(ref.cref) for ref in item.children],
+    }
     if data := fields.get("data"):
         fields["data"] = {"table_cells": list(map(vars, data.table_cells))}
     return fields

@@ -48,12 +48,8 @@ class _Chunker(BaseChunker):
             walk.exclude(
                 self.serializer_provider.get_serializer(dl_doc).get_excluded_refs(**kwargs)
             )
-        drafts = self._pack(walk.sections(), options)
-        for at, draft in enumerate(drafts):
-            # Docling wants an item in each chunk. A sheet's name or a long prefix has none.
-            near = (d for d in _around(drafts, at) if any(piece.cites for piece in d.pieces))
-            cited = next(near, None)
-            yield from self._chunks(draft, _doc_items(cited, dl_doc) if cited else [], dl_doc)
+        for draft in self._pack(walk.sections(), options):
+            yield from self._chunks(draft, _doc_items(draft, dl_doc), dl_doc)
 
     def contextualize(self, chunk: BaseChunk) -> str:
         """The text to embed: the prefix, the headings, then the chunk's text."""
@@ -76,7 +72,8 @@ class _Chunker(BaseChunker):
     def _chunks(
         self, draft: Draft, items: list[DocItem], dl_doc: DoclingDocument
     ) -> Iterator[BaseChunk]:
-        meta = DocMeta(
+        # A sheet's name or a long prefix comes from no item, which Docling would not validate.
+        meta = (DocMeta if items else DocMeta.model_construct)(
             doc_items=items,
             headings=[heading.text for heading in draft.path] or None,
             captions=draft.captions() or None,
@@ -179,10 +176,6 @@ class LineBasedTokenChunker(_LimitedChunker):
 
     def _text(self, draft: Draft) -> str:
         return self.prefix + draft.text if draft.context.startswith(self.prefix) else draft.text
-
-
-def _around(drafts: list[Draft], at: int) -> Iterator[Draft]:
-    return (drafts[i] for places in (range(at, len(drafts)), range(at)[::-1]) for i in places)
 
 
 def _doc_items(draft: Draft, dl_doc: DoclingDocument) -> list[DocItem]:

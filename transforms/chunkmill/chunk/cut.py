@@ -34,13 +34,18 @@ def cut(piece: Piece, budget: int, lengths: Lengths, by_line: bool, whole: int =
     if wrap * 4 > budget * 3:  # no room to repeat it
         piece, wrap = piece.unwrapped(), 0
     text, start, end = piece.text, len(piece.opening), len(piece.text) - len(piece.closing)
-    levels = _LINES if by_line or piece.lines else _PROSE
     room = budget - wrap
-    atoms = list(_atoms(text, start, end, piece.tokens, room, whole - wrap, levels, lengths))
-    if len(atoms) < 2:
-        return [piece]
-    bounds = [start, *(atoms[i - 1][0] for i in _even([size for _, size in atoms], room))]
-    spans = [_trimmed(text, *span, keep_indent=levels is _LINES) for span in pairwise(bounds)]
+    by_line |= piece.lines
+    for levels in [_LINES] if by_line else [_PROSE, _PROSE[1:]]:
+        atoms = list(_atoms(text, start, end, piece.tokens, room, whole - wrap, levels, lengths))
+        if len(atoms) < 2:
+            return [piece]
+        sizes = [size for _, size in atoms]
+        ends = _even(sizes, room)
+        if min(sum(sizes[a:b]) for a, b in pairwise([0, *ends])) > room // 8:
+            break  # else whole paragraphs would leave a crumb
+    bounds = [start, *(atoms[at - 1][0] for at in ends)]
+    spans = [_trimmed(text, *span, keep_indent=by_line) for span in pairwise(bounds)]
     parts = piece.parts([(low, high) for low, high in spans if low < high])
     fitted = []
     for part, tokens in zip(parts, lengths([part.text for part in parts]), strict=True):

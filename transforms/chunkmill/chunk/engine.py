@@ -7,7 +7,7 @@ from chunkmill.chunk.options import CHUNKERS, ChunkOptions
 from chunkmill.chunk.pack import Packer
 from chunkmill.chunk.pieces import Draft
 from chunkmill.chunk.tokenizer import Tokenizer, TokenizerSpec
-from chunkmill.chunk.walk import Walk
+from chunkmill.chunk.walk import PICTURES, Walk
 from chunkmill.document import Document, Prov, decode
 from chunkmill.errors import UsageError
 
@@ -71,37 +71,48 @@ def _docling_document(contents: bytes | str) -> "DoclingDocument":
 
 
 def _row(draft: Draft, document: Document) -> dict[str, Any]:
-    provenance, pictures = [], []
+    provenance: list[dict[str, Any]] = []
+    spanless = []  # pictures without text, which must not be a chunk's first location
+    items: dict[str, None] = {}
+    pages, has_image, captioned = set(), False, False
     locators = document.locators
     at = -1
     for piece in draft.pieces:
         at = 0 if at < 0 else at + (1 if piece.sep is None else len(piece.sep))
         for cite in piece.cites:
-            item, prov, locator = cite.item, cite.prov, cite.locator
-            if locators and not locator and (place := locators.get(item.self_ref)):
-                locator = place.anchor or None
+            item, locator, page, box = cite.item, cite.locator, None, None
+            ref = item.self_ref
+            if not locator and ref in locators:
+                locator = locators[ref].anchor or None
+            if prov := cite.prov:
+                page, box = prov.page_no, _box(prov, document)
+                pages.add(page)
             entry = {
-                "item": item.self_ref,
+                "item": ref,
                 "label": item.label,
-                "page": prov.page_no if prov else None,
-                "bbox": _box(prov, document) if prov else None,
+                "page": page,
+                "bbox": box,
                 "span": [at + cite.start, at + cite.end],
                 "locator": locator,
             }
-            (provenance if cite.end > cite.start else pictures).append(entry)
+            if cite.end > cite.start:
+                provenance.append(entry)
+            else:
+                spanless.append(entry)
+            items[ref] = None
+            has_image = has_image or item.label in PICTURES
+        captioned = captioned or bool(piece.captions)
         at += len(piece.text)
-    provenance += pictures
-    items = list(dict.fromkeys([entry["item"] for entry in provenance]))
     return {
         "contents": draft.context + draft.text,
         "raw_text": draft.text,
         "token_count": draft.tokens,
         "headings": [heading.text for heading in draft.path],
-        "captions": draft.captions(),
-        "doc_items": items,
-        "page_numbers": sorted({entry["page"] for entry in provenance} - {None}),
-        "has_image": bool(document.pictures) and any("pictures" in ref for ref in items),
-        "provenance": provenance,
+        "captions": draft.captions() if captioned else [],
+        "doc_items": list(items),
+        "page_numbers": sorted(pages),
+        "has_image": has_image,
+        "provenance": provenance + spanless,
     }
 
 

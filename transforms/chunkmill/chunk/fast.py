@@ -6,6 +6,7 @@ kind of text on which they were not compared or were seen to differ.
 
 import json
 import re
+import string
 import tempfile
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -20,12 +21,14 @@ _COMPARED = {
     ("NFC", "ByteLevel", "BPE"),
     ("Precompiled", "WhitespaceSplit", "Metaspace", "Unigram"),
 }
+_REWRITERS = ("BertNormalizer", "Precompiled")
 PROBES = (
     "The quick brown fox doesn't jump; IT'S 1234567.89% off_by_one(x) -- really?!",
     "  two  spaces\n\n\n\tand a tab \n    def f():\n| a | b |\n| - | - |\n",
     "Crème brûlée Straße İstanbul ﬁne ½ “quoted” — ΟΔΟΣ Привет 你好，世界。こんにちは 한국어 😀",
     "x" * 100 + " " + "y" * 101 + " " + "-" * 70,
     "word",
+    "\nword ",
     "",
 )
 _PLAIN = bytes([9, 10, *range(32, 127)])
@@ -39,10 +42,11 @@ class Fast:
         steps = _steps(authority.normalizer) + _steps(authority.pre_tokenizer)
         pipeline = (*steps, type(authority.model).__name__)
         added = authority.get_added_tokens_decoder().values()
-        literals = [token.content for token in added]
-        # An added token that is matched after normalizing cannot be found in the text as it is.
-        hidden = steps[:1] not in (["ByteLevel"], ["NFC"]) and any(t.normalized for t in added)
-        self._usable = pipeline in _COMPARED and not hidden
+        # A token that is matched after normalizing has many spellings: look for its first mark.
+        hidden = [t.content for t in added if t.normalized and pipeline[0] in _REWRITERS]
+        self._marks = {literal[:1] for literal in hidden}
+        literals = [*self._marks, *(token.content for token in added)]
+        self._usable = pipeline in _COMPARED and self._marks <= set(string.punctuation)
         self.additive = self._usable and pipeline == _BERT
         self.additive &= all(literal.split() == [literal] for literal in literals)
         self._composes = pipeline[0] in ("NFC", "Precompiled")
@@ -136,7 +140,9 @@ class Fast:
             self._odd.update(char for char, same in zip(tried, agreed, strict=True) if not same)
 
     def _never(self, char: str) -> bool:
-        """Controls, unassigned code points, and what a normalizer joins to its neighbour."""
+        """Controls, unassigned code points, and what a normalizer joins or turns into a mark."""
+        if self._marks and self._marks & set(self._authority.normalizer.normalize_str(char)):
+            return True
         category = unicodedata.category(char)
         joins = category in ("Mn", "Mc", "Me", "Cf") or "\u1100" <= char <= "\u11ff"
         return category in ("Cc", "Cn", "Co") or (joins and self._composes)

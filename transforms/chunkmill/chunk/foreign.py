@@ -9,10 +9,10 @@ from docling_core.transforms.serializer.base import BaseSerializerProvider
 from docling_core.types.doc import DoclingDocument
 
 from chunkmill.chunk.adapt import docling_tokenizer
+from chunkmill.chunk.items import index
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.chunk.pieces import Cite, Draft, Piece, cite_text, cite_whole
 from chunkmill.chunk.tokenizer import Tokenizer
-from chunkmill.chunk.walk import index
 from chunkmill.document import Document, Item
 from chunkmill.errors import UsageError
 

@@ -55,22 +55,21 @@ def auto_tokenizer(name: str) -> Any:
 
 def sentence_window(name: str, needed: bool) -> int:
     """The window that sentence-transformers applies to the model, or 0 if it has none."""
-    folder = _folder(name)
-    path = folder / _SENTENCE_CONFIG if folder else None
+    path = Path(name, _SENTENCE_CONFIG) if os.path.isdir(name) else _fetch_config(name, needed)
     if not (path and path.exists()):
-        path = None if os.path.isdir(name) else _download_config(name, folder, needed)
+        return 0
     try:
-        return int(json.loads(path.read_bytes()).get("max_seq_length") or 0) if path else 0
+        return int(json.loads(path.read_bytes()).get("max_seq_length") or 0)
     except (ValueError, AttributeError) as error:
         raise UsageError(f"Cannot read {path}: {error}. Mend or remove it.") from None
 
 
-def _download_config(name: str, folder: Path | None, needed: bool) -> Path | None:
+def _fetch_config(name: str, needed: bool) -> Path | None:
     import huggingface_hub as hf
 
-    revision = folder.name if folder else None
-    if hf.try_to_load_from_cache(name, _SENTENCE_CONFIG, revision=revision):
-        return None  # the cache remembers that there is no such file
+    cached = hf.try_to_load_from_cache(name, _SENTENCE_CONFIG)
+    if cached:  # the file, or the cache's memory that there is none
+        return Path(cached) if isinstance(cached, str) else None
     with quiet():
         try:
             # Asking first spares the download's long retries when the hub cannot be reached.
@@ -124,6 +123,9 @@ def _folder(name: str) -> Path | None:
     repository = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
     with suppress(OSError):
         folder = repository / "snapshots" / (repository / "refs/main").read_text().strip()
-        if any(any(folder.glob(pattern)) for pattern in _VOCABULARIES):
+        # Other libraries fetch the vocabulary alone, without the settings that go with it.
+        places = folder, repository / ".no_exist" / folder.name
+        settled = any((place / "tokenizer_config.json").exists() for place in places)
+        if settled and any(any(folder.glob(pattern)) for pattern in _VOCABULARIES):
             return folder
     return None

@@ -55,10 +55,11 @@ class SerializedWalk(Walk):
             refs += visited  # rich cells
         return result.text.strip(), [self._left.pop(ref) for ref in refs if ref in self._left]
 
-    def _visit(self, item: Item) -> Steps:
+    def _own(self, item: Item) -> None:
         if self._own_text and item.label in ("inline", "code"):
-            return self._whole(item)
-        return super()._visit(item)
+            self._add(self._piece(item))
+        else:
+            super()._own(item)
 
     def _text(self, item: Item) -> Piece | None:
         if not self._own_text or item.label in HEADINGS or item.children:
@@ -72,11 +73,9 @@ class SerializedWalk(Walk):
         cites = [cite for source in sources for cite in locate(source, text)]
         return Piece(text, cites, lines=item.label == "code") if text else None
 
-    def _whole(self, item: Item) -> Steps:
+    def _form(self, item: Item) -> Steps:
         self._add(self._piece(item))
         yield item.children
-
-    _form = _whole
 
     def _figure(self, item: Item) -> Steps:
         text, others = self._written(item)

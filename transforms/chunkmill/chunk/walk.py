@@ -1,6 +1,5 @@
 """One pass over a document's tree, in reading order, into sections of flat pieces."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -8,6 +7,7 @@ from msgspec import structs
 
 from chunkmill.chunk import rare
 from chunkmill.chunk.inline import inline_piece
+from chunkmill.chunk.items import code_piece, flat, index, list_marker
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.chunk.outline import Outline
 from chunkmill.chunk.pieces import Piece, Section, cite_text, cite_whole, own_text
@@ -17,19 +17,12 @@ from chunkmill.document import Document, Item, Ref, TableData
 
 LAYERS = frozenset({"body", "notes"})
 LISTS = ("list", "ordered_list")
+PICTURES = ("picture", "chart")
 HEADINGS = ("title", "section_header")
-_SPECIAL = frozenset({*HEADINGS, "list_item", "code", "checkbox_selected", "checkbox_unselected"})
 _BOXES = {"checkbox_selected": "[x] ", "checkbox_unselected": "[ ] "}
-_TICKS = re.compile("`{3,}")
+_SPECIAL = frozenset({*HEADINGS, *_BOXES, "list_item", "code", "inline"})
 
 Steps = Iterator[Sequence[Ref]]  # a visit yields the children to walk before it goes on
-
-
-def index(document: Document) -> dict[str, Item]:
-    kinds = [document.groups, document.texts, document.pictures, document.tables]
-    kinds += [document.key_value_items, document.form_items]
-    kinds += [document.field_regions, document.field_items, document.tracks]
-    return {item.self_ref: item for item in chain(*kinds)}
 
 
 class Walk:
@@ -82,8 +75,10 @@ class Walk:
                 if item.content_layer not in layers:
                     stack.append((iter(item.children), iter(())))
                     break
-                if item.text and not (item.children or item.meta or item.label in _SPECIAL):
-                    self._add(self._text(item))
+                if item.text and not (
+                    item.children or item.meta or item.captions or item.footnotes
+                ):
+                    self._own(item)
                 else:
                     stack.append((iter(()), self._visit(item)))
                     break
@@ -115,7 +110,7 @@ class Walk:
         label = item.label
         if label in LISTS:
             return self._held(self._list(item), self._options.merge_list_items)
-        if item.data is not None or label in ("picture", "chart"):
+        if item.data is not None or label in PICTURES:
             return self._held(self._floating(item))
         if item.graph is not None:
             return self._held(self._form(item))
@@ -145,44 +140,42 @@ class Walk:
         yield group.children
         self._outline.leave()
 
-    def _block(self, item: Item) -> Steps:
+    def _own(self, item: Item) -> None:
+        """Add what an item holds itself, as opposed to its children."""
         label = item.label
-        if label == "code":
-            piece = self._code(item)
+        if label not in _SPECIAL:
+            self._add(self._text(item))
+        elif label == "code":
+            self._add(code_piece(item))
         elif label == "inline":
-            piece = self._inline(item.children)
+            self._add(self._inline(item.children))
+        elif label in HEADINGS:
+            self._heading(item)
         else:
-            piece = self._text(item)
-            if not piece and label in HEADINGS and item.children:
-                child = self._left.get(item.children[0].cref)
-                if child and child.label in ("inline", "code", "formula"):
-                    piece = self._inline(item.children[:1])
-        if label == "list_item":
-            self._number += 1
-            self._marker = "  " * min(max(self._depth - 1, 0), 16) + _marker(item, self._number)
-        self._marker += _BOXES.get(label, "")
-        if label not in HEADINGS:
-            self._add(piece)
-        elif piece:
-            self._outline.heading(piece, item.level if label == "section_header" else 0)
+            if label == "list_item":
+                self._number += 1
+                self._marker = list_marker(item, self._number, self._depth)
+            self._marker += _BOXES.get(label, "")
+            self._add(self._text(item))
+
+    def _heading(self, item: Item) -> None:
+        piece = self._text(item)
+        child = self._left.get(item.children[0].cref) if item.children else None
+        if not piece and child and child.label in ("inline", "code", "formula"):
+            piece = self._inline(item.children[:1])
+        if piece:
+            self._outline.heading(piece, item.level if item.label == "section_header" else 0)
+
+    def _block(self, item: Item) -> Steps:
+        self._own(item)
         if item.meta:
             self._notes(item)
         if item.captions or item.footnotes:
             yield item.captions + item.footnotes
         if item.children:
             yield item.children
-        if label == "list_item":
+        if item.label == "list_item":
             self._marker = ""
-
-    def _code(self, item: Item) -> Piece | None:
-        code = (item.text or "").rstrip().lstrip("\r\n")
-        if not code:
-            return None
-        ticks = "`" * (max(map(len, _TICKS.findall(code)), default=2) + 1)
-        language = "" if item.code_language == "unknown" else item.code_language.lower()
-        opening, closing = f"{ticks}{language}\n", f"\n{ticks}"
-        cites = cite_text(item, code, len(opening))
-        return Piece(opening + code + closing, cites, opening=opening, closing=closing, lines=True)
 
     def _notes(self, item: Item) -> None:
         for note in rare.notes(item):
@@ -252,20 +245,6 @@ class Walk:
         self._run([ref])
         pieces = [piece for section in self._outline.sections for piece in section.pieces]
         cited = (cite.item for piece in pieces for cite in piece.cites)
-        outer[0].pictures += self._outline.pictures + [i for i in cited if i.label == "picture"]
+        outer[0].pictures += self._outline.pictures + [i for i in cited if i.label in PICTURES]
         self._outline, self._joined, self._depth, self._marker = outer
-        return " ".join(map(_flat, pieces))
-
-
-def _flat(piece: Piece) -> str:
-    if piece.rows:
-        return "; ".join(", ".join(filter(None, row)) for row in piece.rows.table.grid if any(row))
-    return piece.text[len(piece.opening) : len(piece.text) - len(piece.closing)]
-
-
-def _marker(item: Item, number: int) -> str:
-    """A list item's own number or letter, else its place in a numbered list, else a dash."""
-    marker = (item.marker or "").strip()
-    if any(map(str.isalnum, marker)):
-        return f"{marker} "
-    return f"{number}. " if item.enumerated else "- "
+        return " ".join(map(flat, pieces))
