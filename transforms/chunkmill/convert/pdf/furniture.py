@@ -102,7 +102,7 @@ def _in_table(page: Page, row: Row) -> bool:
     first, last = cells[0], cells[-1]
     if len(cells) < 2 or row.gap > 2 * first.height:
         return False
-    if len(cells) < 4 and _FOLIO.fullmatch(last.text):
+    if len(cells) < 4 and (_FOLIO.fullmatch(first.text) or _FOLIO.fullmatch(last.text)):
         return False
     if any(r.y0 < first.y < r.y1 and first.x1 < r.x0 < last.x0 for r in page.rules):
         return True

@@ -160,7 +160,7 @@ class TextLayer:
 
 
 def _vertical(codes: np.ndarray, x: np.ndarray, y: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """Which glyphs are in columns of East Asian text: runs of three or more, each below the last."""
+    """Which glyphs are vertical East Asian text: three or more, each just below the last."""
     if codes.max() < 0x3000 or len(codes) < 3:
         return np.zeros(len(codes), bool)
     down = (abs(np.diff(x)) < 0.6 * size[1:]) & (abs(np.diff(y) - size[1:]) < 0.3 * size[1:])

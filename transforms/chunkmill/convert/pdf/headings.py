@@ -8,6 +8,7 @@ from chunkmill.convert.pdf.page import Block, Page, Style
 from chunkmill.convert.pdf.patterns import MARKER, NUMBERED, leader
 
 _TECHNICAL = re.compile(r"[=@\\{]|://|www\.")
+_DATE = re.compile(r"(\d\d?\.? )?\w+\.?( \d\d?,)? (19|20)\d\d")
 _ASIDE = re.compile(r"(?i)(notes?|tip|hint|warning|caution|important)[:!]?$|(source|note)s?:")
 
 
@@ -41,21 +42,23 @@ def _running_styles(pages: list[Page]) -> set[Style]:
     """The styles in which more is paragraphs than short lines."""
     balance: Counter[Style] = Counter()
     for item in (item for page in pages for item in page.blocks if item.label == "text"):
-        size = sum(len(line.text) for line in item.lines)
-        sentences = size > 160 or (size > 60 and item.lines[-1].text.endswith("."))
+        size = round(item.length)
+        sentences = size > 160 or (size > 60 and item.lines[-1].text.endswith((".", "。")))
         balance[item.style] += size if sentences else -size
     return {style for style, excess in balance.items() if excess > 0}
 
 
 def _may_be_heading(item: Block) -> bool:
     """Whether a block is worded like a heading."""
-    if item.label != "text" or len(item.lines) > 4 or len(text := item.text) > 160:
+    if item.label != "text" or len(item.lines) > 4 or item.length > 170:
         return False
-    marker = MARKER.match(text)
+    text = item.text
+    marker, words = MARKER.match(text), NUMBERED.sub("", text)
     return not (
-        sum(map(str.isalpha, text)) < max(2, 0.45 * len(text))
+        sum(map(str.isalpha, words)) < max(2, 0.45 * len(words))
+        or _DATE.fullmatch(text)
         or (marker and not marker["number"])
-        or text.endswith((",", ";", "。", ".”", '."'))
+        or text.endswith((",", ";", "。", "，", "；", "：", ".”", '."'))
         or _TECHNICAL.search(text)
         or leader(text)
         or _ASIDE.match(text)
@@ -70,64 +73,62 @@ def _may_be_heading(item: Block) -> bool:
 def _stands_out(page: Page, index: int, body: Style, running: set[Style]) -> bool:
     item = page.blocks[index]
     text, style = item.text, item.style
-    ahead = [other for other in page.blocks[index + 1 : index + 5] if other.lines][:3]
-    if item.y0 > 0.92 * page.height or (
-        _in_series(page.blocks, index) and not NUMBERED.match(text)
-    ):
+    numbered = NUMBERED.match(text)
+    lower = text[numbered.end() if numbered else 0].islower()
+    if item.y0 > 0.92 * page.height or (not numbered and _in_series(page.blocks, index)):
         return False
     size = max(span.style.size for span in item.lines[-1].spans) if text.isupper() else style.size
     if size > (1.15 if style.font else 1.35) * body.size and style not in running:
-        if text[0].islower() or (text.endswith(".") and len(text) >= 50):
-            return size > 1.5 * body.size
-        return True
-    if (
-        not ahead
-        or len(item.lines) > 2
-        or text[0].islower()
-        or _in_top_margin(page, item, ahead[0])
-    ):
+        sentence = (lower and not (numbered or style.bold)) or (text[-1] == "." and len(text) > 50)
+        return size > 1.5 * body.size or not sentence
+    if lower or len(item.lines) > 2 or (text[-1] == "." and not (numbered and len(text) < 60)):
         return False
-    if style.size < 0.85 * min(body.size, ahead[0].style.size):
-        return False
-    if text.endswith(".") and not (NUMBERED.match(text) and len(text) < 60):
+    if page.width > page.height and not index and size > 1.06 * body.size:
+        return True  # a slide's title
+    ahead = [other for other in page.blocks[index + 1 : index + 5] if other.lines][:3]
+    if not ahead or size < 0.85 * min(body.size, ahead[0].style.size):
         return False
     below = page.blocks[index + 1]
-    if below.label in ("picture", "table") and abs(item.x - below.x) < style.size:
-        return False  # centred over what it names
-    looks = [
-        span.style
-        for line in item.lines
-        for span in line.spans
-        if not span.style.mono and any(map(str.isalpha, span.text))
-    ]
-    if not looks:
+    names_it = below.label in ("picture", "table") and abs(item.x - below.x) < size and not numbered
+    if names_it or _in_top_margin(page, item, ahead[0]) or not (looks := _looks(item)):
         return False
     if all(look.bold for look in looks) and style not in running:
-        return (
-            any(len(b.text) > 40 or MARKER.match(b.text) or b.label == "code" for b in ahead)
-            or len(ahead) < 3
-        )
-    # Weaker signs count only on a line that leads into running text.
-    leads = any(b.label in ("text", "code") and len(b.text) > 70 for b in ahead[:2])
-    if not leads or len(text) > 90 or ahead[0].y0 < item.y0 or text.endswith(":"):
-        return False
-    before = page.blocks[index - 1] if index else None
-    spaced = (
-        not before
-        or before.y0 > item.y0
-        or (before.label != "picture" and item.y0 - before.y1 > ahead[0].y0 - item.y1 - 1)
-    )
+        return any(other.style in running or other.length > 40 for other in ahead)
+    return _faintly_marked(page, index, ahead, body, running)
+
+
+def _faintly_marked(
+    page: Page, index: int, ahead: list[Block], body: Style, running: set[Style]
+) -> bool:
+    """Colour, face, capitals or a number make a heading only of a line that leads into text."""
+    item, following = page.blocks[index], ahead[0]
+    text, style, looks = item.text, item.style, _looks(item)
     numbered = NUMBERED.match(text)
-    if style not in running and style != ahead[0].style:
+    if item.length > 90 or following.y0 < item.y0 or text.endswith(":"):
+        return False
+    subsection = bool(numbered and numbered[2] and not text[-1].isdigit())
+    if subsection and style != body and style != following.style:
+        return True
+    if not any(other.label in ("text", "code") and other.length > 70 for other in ahead[:2]):
+        return False
+    before = page.blocks[index - 1] if index else item
+    spaced = before.y0 >= item.y0 or (
+        before.label != "picture" and item.y0 - before.y1 > following.y0 - item.y1 - 1
+    )
+    alone = len(item.lines) == 1
+    if style not in running and style != following.style:
         if all(look.color != body.color for look in looks) or style.size > 1.06 * body.size:
             return True
-        if all(look.font not in (body.font, ahead[0].style.font) for look in looks):
-            return bool(numbered) or (spaced and len(item.lines) == 1)
-    return len(item.lines) == 1 and (
-        (text.isupper() and len(text) > 5)
-        or bool(numbered and numbered[2] and not text[-1].isdigit())
-        or (not style.font and spaced and len(text) < 50 and text[-1].isalpha())  # OCR sees no type
-    )
+        if all(look.font not in (body.font, following.style.font) for look in looks):
+            return bool(numbered) or (spaced and alone)
+    scanned = not style.font and spaced and item.length < 50 and text[-1].isalpha()  # type unknown
+    return alone and (subsection or scanned or (text.isupper() and len(text) > 5))
+
+
+def _looks(item: Block) -> list[Style]:
+    """The styles of a block's words, other than code."""
+    spans = (span for line in item.lines for span in line.spans)
+    return [s.style for s in spans if not s.style.mono and any(map(str.isalpha, s.text))]
 
 
 def _in_series(blocks: list[Block], index: int) -> bool:

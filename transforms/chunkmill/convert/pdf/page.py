@@ -92,6 +92,11 @@ class Block(Rect):
         return max(self.lines, key=lambda line: len(line.text)).style
 
     @property
+    def length(self) -> float:
+        """The length of the text in half ems: in Latin letters, whatever the script."""
+        return sum(2 * line.width / line.style.size for line in self.lines)
+
+    @property
     def text(self) -> str:
         return " ".join([line.text for line in self.lines])
 

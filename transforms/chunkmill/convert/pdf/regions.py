@@ -39,8 +39,10 @@ def regions(
             for side in sides:
                 yield from regions(side, em, join, depth + 1)
             done = end
+        elif _is_heading(bands[at], em):
+            end = at + 1
         else:
-            end = _table_end(bands, at, end, gutters)
+            end = _table_end(bands, at, end, gutters, em)
             group = [item for band in bands[at:end] for item in band]
             lines = [item for item in group if isinstance(item, Line)]
             if len(lines) == len(group) and _is_table(lines):
@@ -171,10 +173,18 @@ def _column_extent(
     return start, end
 
 
-def _table_end(bands: list[Band], start: int, end: int, gutters: list[float]) -> int:
+def _is_heading(band: Band, em: float) -> bool:
+    """Whether a band is a section's number and its title."""
+    if len(band) != 2 or not isinstance(title := max(band, key=lambda item: item.x0), Line):
+        return False
+    numbered = any(_SECTION.fullmatch(item.text) for item in band if item is not title)
+    return numbered and (title.style.bold or title.style.size > 1.15 * em)
+
+
+def _table_end(bands: list[Band], start: int, end: int, gutters: list[float], em: float) -> int:
     """Leave out the lines after the last row, unless they continue one of its cells."""
     for index in range(start + 1, end):
-        if CAPTION.match(bands[index][0].text):
+        if CAPTION.match(bands[index][0].text) or _is_heading(bands[index], em):
             end = index
             break
     while end > start + 1 and len(bands[end - 1]) == 1:
