@@ -73,7 +73,7 @@ def test_values_become_placeholders(template, kind, values):
         "Order 4155552671 at 1712345678901",
         "pi is 3.141592653589793, not 0.4111111111111111 or +2.036243727",
         "ISBN 978-0-306-40615-7, total 1,250,000.50",
-        "Mobile revenue 12500000",
+        "Mobile revenue 12500000, phone 12500.50, mean 4551.950730698041",
         "4.1.2.3 Scope",
         "See section 4.1.2.3 of version 120.0.60.99, OID 1.3.6.1.4.1",
         "Bind 127.0.0.1 or 0.0.0.0, mask 255.255.255.0",

@@ -3,10 +3,6 @@
 import io
 import zipfile
 
-from chunkmill.convert import route
-from chunkmill.convert.options import ConvertOptions
-from chunkmill.document import decode
-
 SCHEMAS = "http://schemas.openxmlformats.org/"
 NAMESPACES = " ".join(
     f'xmlns{prefix}="{SCHEMAS}{path}"'
@@ -64,14 +60,6 @@ def saved(document):
     buffer = io.BytesIO()
     document.save(buffer)
     return buffer.getvalue()
-
-
-def convert(name, data, **options):
-    return route.convert(name, data, ConvertOptions(**options))
-
-
-def read(name, data, **options):
-    return decode(convert(name, data, **options).contents)
 
 
 def texts(document):

@@ -3,7 +3,9 @@ import zipfile
 
 import pytest
 from docling_core.types.doc import DoclingDocument
-from tests.convert.office_files import cells, convert, header, labelled, read, texts, word
+from tests.convert.office_files import cells, header, labelled, texts, word
+from tests.convert.reading import converted
+from tests.convert.reading import document as read
 
 
 def run(text, look=""):
@@ -146,7 +148,7 @@ def test_merged_and_nested_cells_load_in_docling():
     top = '<w:tcPr><w:vMerge w:val="restart"/></w:tcPr>' + para("Tall")
     rest = "<w:tcPr><w:vMerge/></w:tcPr>" + para("")
     body = table([wide], [top, table(["a", "b"], ["c", "d"])], [rest, "e"])
-    contents = convert("a.docx", word(body)).contents
+    contents = converted("a.docx", word(body)).contents
     grid = DoclingDocument.model_validate_json(contents).tables[0].data.grid
     assert [[cell.text for cell in row] for row in grid] == [
         ["Wide", "Wide"],
@@ -214,7 +216,7 @@ def test_included_files_are_read(part):
 def test_what_cannot_be_read_is_named():
     sheet = '<w:r><w:object><a:OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r>'
     body = para(run("Text") + sheet) + '<w:altChunk r:id="chunk"/>'
-    first, second = convert("a.docx", word(body, chunk=("a.rtf", r"{\rtf1 x}"))).warnings
+    first, second = converted("a.docx", word(body, chunk=("a.rtf", r"{\rtf1 x}"))).warnings
     assert "Excel.Sheet.12" in first
     assert "a.rtf" in second
 

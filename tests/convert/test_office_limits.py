@@ -3,20 +3,14 @@ import io
 import docx
 import pytest
 from msoffcrypto.format.ooxml import OOXMLFile
-from tests.convert.office_files import element, package, read, saved, texts, word, workbook
-
-from chunkmill.errors import DocumentError
+from tests.convert.office_files import element, package, saved, texts, word, workbook
+from tests.convert.reading import document as read
+from tests.convert.reading import refusal
 
 TEXT = "<w:p><w:r><w:t>Text</w:t></w:r></w:p>"
 SPAN = '<w:tcPr><w:gridSpan w:val="999999999"/></w:tcPr>'
 WIDE = f"<w:tbl><w:tr><w:tc>{SPAN}{TEXT}</w:tc><w:tc/></w:tr></w:tbl>"
 LONG = element("sst", f"<si><t>{'x' * 30_000}</t></si>")
-
-
-def reason(name, data, **options):
-    with pytest.raises(DocumentError) as refusal:
-        read(name, data, **options)
-    return refusal.value.reason
 
 
 @pytest.mark.parametrize(
@@ -39,19 +33,19 @@ def reason(name, data, **options):
     ],
 )
 def test_past_a_limit_is_too_large(name, make, options):
-    assert reason(name, make(), **options) == "too_large"
+    assert refusal(name, make(), **options).reason == "too_large"
 
 
 def test_damage_is_corrupt():
-    assert reason("a.docx", word(TEXT)[:-30]) == "corrupt"
-    assert reason("a.docx", word("<w:p>")) == "corrupt"
+    assert refusal("a.docx", word(TEXT)[:-30]).reason == "corrupt"
+    assert refusal("a.docx", word("<w:p>")).reason == "corrupt"
 
 
 def test_entities_open_no_file(tmp_path):
     (secret := tmp_path / "secret").write_text("secret")
     body = element("w:document", "<w:body><w:p><w:r><w:t>&x;</w:t></w:r></w:p></w:body>")
     main = f'<!DOCTYPE d [<!ENTITY x SYSTEM "{secret.as_uri()}">]>{body}'
-    assert reason("a.docx", package("word/document.xml", main)) == "corrupt"
+    assert refusal("a.docx", package("word/document.xml", main)).reason == "corrupt"
 
 
 def test_a_password_opens_an_encrypted_file():
@@ -59,5 +53,5 @@ def test_a_password_opens_an_encrypted_file():
     document = docx.Document()
     document.add_paragraph("Text")
     OOXMLFile(io.BytesIO(saved(document))).encrypt("sesame", locked)
-    assert reason("a.docx", locked.getvalue(), password=["wrong"]) == "encrypted"
+    assert refusal("a.docx", locked.getvalue(), password=["wrong"]).reason == "encrypted"
     assert texts(read("a.docx", locked.getvalue(), password=["sesame"])) == ["Text"]

@@ -6,7 +6,9 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.oxml.ns import qn
 from pptx.util import Pt
-from tests.convert.office_files import cells, convert, header, labelled, read, saved, texts
+from tests.convert.office_files import cells, header, labelled, saved, texts
+from tests.convert.reading import converted
+from tests.convert.reading import document as read
 
 CONTENT, TITLE_ONLY, BLANK = 1, 5, 6
 
@@ -47,7 +49,7 @@ def test_each_slide_is_a_page_with_its_title_and_notes(deck):
     title = first.shapes.title  # python-pptx works out the inherited position too
     edges = title.left, title.top, title.left + title.width, title.top + title.height
     assert box(document.texts[0]) == pytest.approx([emu / 12700 for emu in edges], abs=0.01)
-    loaded = DoclingDocument.model_validate_json(convert("a.pptx", saved(deck)).contents)
+    loaded = DoclingDocument.model_validate_json(converted("a.pptx", saved(deck)).contents)
     assert [page.size.width for page in loaded.pages.values()] == [720, 720]
 
 

@@ -3,10 +3,11 @@ import io
 import pytest
 import xlsxwriter
 from docling_core.types.doc import DoclingDocument
-from tests.convert.office_files import cells, convert, element, read, texts, workbook
+from tests.convert.office_files import cells, element, texts, workbook
+from tests.convert.reading import converted, refusal
+from tests.convert.reading import document as read
 
 from chunkmill.convert.office.formats import formatter
-from chunkmill.errors import DocumentError
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,7 @@ from chunkmill.errors import DocumentError
         ("##0.0E+0", 12345, "12.3E+3"),
         ("# ?/?", 1.75, "1 3/4"),
         ('General" kg"', 3.5, "3.5 kg"),
+        ("0.00 USD", 5, "5.00 USD"),
         (";;;", 7, ""),
         ("dd/mm/yyyy hh:mm", 45331.75, "09/02/2024 18:00"),
         ("[$-409]dddd, mmmm d, yyyy;@", 45331, "Friday, February 9, 2024"),
@@ -68,7 +70,7 @@ def test_sheets_are_pages_with_their_drawings():
     assert cells(document.tables[1]) == ["saw", "3"]
     assert [item.prov[0].page_no for item in document.tables] == [1, 3]
     assert document.locators["#/texts/1"].anchor == "Stock!F5"
-    loaded = DoclingDocument.model_validate_json(convert("a.xlsx", buffer.getvalue()).contents)
+    loaded = DoclingDocument.model_validate_json(converted("a.xlsx", buffer.getvalue()).contents)
     assert [group.name for group in loaded.groups] == ["Stock", "Empty", "Plot"]
 
 
@@ -99,6 +101,4 @@ def test_a_long_sheet_with_inflated_dimensions_is_read_whole():
 
 
 def test_a_workbook_of_empty_sheets_is_empty():
-    with pytest.raises(DocumentError) as refusal:
-        read("a.xlsx", workbook(""))
-    assert refusal.value.reason == "empty"
+    assert refusal("a.xlsx", workbook("")).reason == "empty"

@@ -37,7 +37,9 @@ NATIONAL_ID = _label(
     r"|reisepass|身份证号?|身分證|マイナンバー|주민등록번호|паспорт|снилс"
 )
 SECTION = _label("section|clause|chapter|paragraph|table|figure|§")
-DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}")
+DATE_OR_AMOUNT = re.compile(
+    r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d+\.\d\d?(?![.\d])"
+)
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 

@@ -39,7 +39,7 @@ _NUMBER = re.compile(
 )
 _CARD = re.compile(
     r"(?<![^\W_])(?<!\d\.)(?=("
-    r"(?:[3-6]\d|2[2-7])\d\d([ \n.-]?)\d{4}(?:[\s.-]{0,2}\d{4}){2}(?:\2\d{3})?"
+    r"(?:[3-6]\d|2[2-7])\d\d(?:(?:\.\d{4}){3}|(?:[\s-]{0,2}\d{4}){3}(?:[ -]?\d{3})?)"
     r"|3\d{3}[ \n-]?\d{6}[ \n-]?\d{4,5}"
     r")(?![^\W_]))"
 )
@@ -156,7 +156,9 @@ def _labelled(text: str, context: Callable[[int], list[str]]) -> Iterator[Span]:
     """Numbers that a label calls a card or an id, of any country and even if mistyped."""
     for match in _NUMBER.finditer(text):
         around = context(match.start())
-        if labels.says(labels.NATIONAL_ID, around) and not labels.DATE.fullmatch(match[0]):
+        if labels.says(labels.NATIONAL_ID, around) and not labels.DATE_OR_AMOUNT.fullmatch(
+            match[0]
+        ):
             yield Span(*match.span(), "NATIONAL_ID")
         elif sum(map(str.isdigit, match[0])) >= 12 and labels.says(labels.CARD, around):
             yield Span(*match.span(), "CREDIT_CARD")

@@ -65,7 +65,7 @@ def _national(values: list[str], before: str, around: list[str]) -> str | None:
     if value := next(filter(_NORTH_AMERICAN.fullmatch, values), None):
         return value
     value = values[0]
-    if labels.DATE.match(value):
+    if labels.DATE_OR_AMOUNT.match(value):
         return None
     if labels.says(labels.PHONE, around) or (
         not _CONTINUED.fullmatch(before) and _has_trunk(value)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import takewhile
 
 from chunkmill.convert.office.dates import date_formatter
 
@@ -62,7 +63,7 @@ def general(value: float) -> str:
     return f"{value:.15G}"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def formatter(code: str, from_1904: bool = False) -> Formatter:
     if code.lower() in ("", "general", "@") or len(code) > 255:  # Excel's own limit
         return general
@@ -87,6 +88,7 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
             signed = index > 1 or any(map(_CONDITION.fullmatch, sections[0]))
         rules.append((compare, bound, signed, _section(tokens, from_1904)))
 
+    @lru_cache(maxsize=1024)  # dates and rates repeat down a column
     def show(value: float) -> str:
         for compare, bound, signed, section in rules:
             if compare(value, bound) or section is rules[-1][3]:
@@ -120,7 +122,7 @@ def _section(tokens: list[str], from_1904: bool) -> Formatter:
         at = lower.index("general")
         before, after = _text(tokens[:at]), _text(tokens[at + 1 :])
         return lambda value: before + general(value) + after
-    if any(map(_DATE.fullmatch, tokens)):
+    if any(map(_DATE.fullmatch, takewhile(lambda token: token not in _PADDING, tokens))):
         return date_formatter(tokens, [_literal(token) for token in tokens], from_1904)
     if re.search(r"[0#?]/[\d#?]", "".join(token[0] for token in tokens)):
         return _fraction(tokens)
