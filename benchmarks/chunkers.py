@@ -100,7 +100,7 @@ def against_rows(folder: Path, most: int) -> list[Figure]:
             generated.write_table(path, [rows[:count]])
         times, peak = alone(time_tables, side, paths)
         detail = "; ".join(f"{n:,} rows {number(t)} s" for n, t in zip(counts, times, strict=True))
-        return times[-1] / counts[-1] / (times[0] / counts[0]), detail, peak
+        return times[-1] / counts[-1] / (times[-2] / counts[-2]), detail, peak
 
     figures = []
     for name in ("CSV", "XLSX"):

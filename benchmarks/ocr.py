@@ -1,5 +1,6 @@
 """OCR of rendered PDF pages: CPU time and word recall, against rapidocr and Tesseract."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -37,7 +38,16 @@ def render(paths: list[Path], folder: Path) -> Iterator[tuple[Path, Counter[str]
 
 def ours(engine: str) -> Callable[[Path], str]:
     process = Ours(ocr=engine)
-    return lambda path: "\n".join(process(path)[1]["contents"].to_pylist())
+
+    def read(path: Path) -> str:
+        """From the document, for chunks leave out the running header that the peers read."""
+        document = json.loads(process(path)[0]["contents"][0].as_py() or "{}")
+        cells = [c for table in document.get("tables", ()) for c in table["data"]["table_cells"]]
+        return "\n".join(
+            item.get("orig") or item["text"] for item in document.get("texts", []) + cells
+        )
+
+    return read
 
 
 def rapidocr() -> Callable[[Path], str]:

@@ -12,7 +12,7 @@ from benchmarks.results import PEERS, RESULTS, Figure, number
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 REGION = re.compile(r"(<!-- results: (.+) -->\n)(?s:.*?)(<!-- end -->)")
 CHARTED = ("job", "formats", "chunkers", "ocr", "downstream")
-LEFT, WIDTH, ROW = 290, 460, 22  # of the chart's bars, in pixels
+LEFT, WIDTH, ROW = 320, 450, 22  # of the chart's bars, in pixels
 MET, MISSED = "#2a78b8", "#d9822b"
 
 
