@@ -120,9 +120,11 @@ def _faintly_marked(
         if all(look.color != body.color for look in looks) or style.size > 1.06 * body.size:
             return True
         if all(look.font not in (body.font, following.style.font) for look in looks):
-            return bool(numbered) or (spaced and alone)
+            return bool(numbered) or (alone and (spaced or text.istitle()))
     scanned = not style.font and spaced and item.length < 50 and text[-1].isalpha()  # type unknown
-    return alone and (subsection or scanned or (text.isupper() and len(text) > 5))
+    return alone and (
+        subsection or scanned or (text.isupper() and len(text) > 5 and "_" not in text)
+    )
 
 
 def _looks(item: Block) -> list[Style]:

@@ -14,8 +14,9 @@ from chunkmill.convert.pdf.patterns import CAPTION, MARKER, UNSPACED, leader
 Item = Line | Block
 Band = list[Item]
 _MATH = re.compile(r"[=∑∫∂√≤≥∈]")
-_PAGE = re.compile(r"(?i)\d+|[ivx]+|page")
-_SECTION = re.compile(r"[\dA-Z]{1,2}(\.\d+)*\.?")
+_EQUATION = re.compile(r"\(\d+(\.\d+)*[a-z]?\)")
+_PAGE = re.compile(r"(?i)\d{1,4}|[ivx]+|page")
+_SECTION = re.compile(r"(\d{1,3}|[A-Z]{1,2})(\.\d+)*\.?")
 
 
 def regions(
@@ -198,9 +199,13 @@ def _table_end(bands: list[Band], start: int, end: int, gutters: list[float], em
 def _is_table(lines: list[Line]) -> bool:
     text_rows = rows(lines)
     split = [row for row in text_rows if len(row) > 1]
-    if len(split) < 3 or all(line.style.mono for line in lines):
+    if len(split) < 3 or _is_listing(lines):
         return False
     if sum(bool(leader(line.text) or _MATH.search(line.text)) for line in lines) > len(split) / 3:
+        return False
+    if any(_EQUATION.fullmatch(row[-1].text) for row in text_rows) and any(
+        _MATH.search(line.text) for line in lines
+    ):
         return False
     if sum(abs(row[0].y1 - row[1].y1) < 0.25 * row[0].height for row in split) < 0.6 * len(split):
         return False  # neighbours by chance
@@ -216,16 +221,26 @@ def _is_table(lines: list[Line]) -> bool:
     labelled = len(columns) > 1 and all(_is_label(line.text) for line in columns[0])
     if labelled and sum(map(cells.is_number, columns[1])) < len(columns[1]) / 2:
         del columns[0]
-    if len(columns) != 2:
-        return len(columns) > 2
-    numbers = [
-        int(line.text) for line in columns[1] if line.text.isdecimal() and len(line.text) < 5
-    ]
-    contents = (
-        len(numbers) > 0.7 * len(columns[1])
-        and numbers == sorted(numbers)
-        and _PAGE.fullmatch(columns[1][0].text)
-    )
+    if len(columns) < 2 or (len(columns) < 4 and _is_contents(text_rows)):
+        return False
+    if len(columns) > 2:
+        return True
     headed = all(line.style.bold for line in split[0]) and not split[1][-1].style.bold
     terse = not is_prose(columns[1]) and len(split) > 0.6 * len(text_rows)
-    return not contents and (terse or (headed and not labelled))
+    return terse or (headed and not labelled and not is_prose(columns[0]) and len(split) > 3)
+
+
+def _is_listing(lines: list[Line]) -> bool:
+    """Whether lines are code, which may have line numbers."""
+    words = [line for line in lines if not line.text.isdecimal()]
+    return sum(line.style.mono for line in words) > 0.85 * len(words)
+
+
+def _is_contents(text_rows: list[list[Line]]) -> bool:
+    """Whether the rows are titles that end in rising page numbers."""
+    split = [row for row in text_rows if len(row) > 1]
+    ends = [row[-1].text for row in split if _PAGE.fullmatch(row[-1].text)]
+    pages = [int(text) for text in ends if text.isdecimal()]
+    titled = not any(cells.is_number(row[-2]) for row in split if len(row) > 2)
+    headed = not _PAGE.fullmatch(split[0][-1].text)
+    return titled and not headed and len(ends) > 0.7 * len(split) and pages == sorted(pages)

@@ -119,6 +119,9 @@ def _plausible(table: Block) -> bool:
     page_frame = len(by_row) < 4 and max(len(cell.text) for cell in table.cells) > 1200
     sparse = len(table.cells) < 0.25 * len(by_row) * len(columns) and by_row[0] < len(columns) - 1
     spanning = sum(cell.row_span > 1 and cell.col_span > 1 for cell in table.cells)
+    marks = sum(not any(map(str.isalnum, cell.text)) for cell in table.cells)
+    if marks > 0.8 * len(table.cells):
+        return False  # the points of a plot
     if page_frame or sparse or spanning > 0.3 * len(table.cells):
         return False
     return len(table.cells) > 2 and len(by_row) > 1 and max(by_row.values()) > 1
