@@ -14,7 +14,10 @@ from chunkmill.redact.phones import phones
 from chunkmill.redact.recognizers import accepts, is_valid, matches
 from chunkmill.redact.spans import Span, merge
 
-_POSSIBLE = re.compile(r"[@＠]|%40|::|\d(?:\W{0,3}\d){3}|\d\d[A-Za-z]\d|(?::\w{1,4}){5}")
+_POSSIBLE = re.compile(
+    r"[@＠]|%40|::|(?::\w{1,4}){5}"
+    r"|\d(?:(?:\W{0,3}\d){5}|(?:[.．]\d{1,3}){3}|\d{3} ?[A-Z]|\d[A-Z]\d)"
+)
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u202a\u202b\u202c\u202d"
 
 _DOMAIN = re.compile(r"(?:@|%40)(?:[^\W_][\w-]{0,62}\.){1,8}(xn--\w+|[^\W\d_]{2,24})(?![^\W\d_])")
@@ -73,7 +76,7 @@ _ANY_SHAPE = re.compile(rf"(?<![^\W_])(?:{'|'.join(_SHAPES.values())})(?![^\W_])
 
 
 def could_match(text: str) -> bool:
-    return bool(_POSSIBLE.search(text))
+    return bool(_POSSIBLE.search(text)) and not labels.DATE_OR_AMOUNT.fullmatch(text)
 
 
 def find(text: str, headers: tuple[str, ...] = ()) -> list[Span]:
