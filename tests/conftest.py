@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import uuid
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -20,9 +21,11 @@ os.environ.update(
     AWS_SECRET_ACCESS_KEY=servers.SECRET,
     AWS_DEFAULT_REGION="us-east-1",
     AWS_EC2_METADATA_DISABLED="true",
-    PYTHONPATH=str(ROOT),
+    RAY_AUTH_TOKEN=os.getenv("RAY_AUTH_TOKEN", uuid.uuid4().hex),
+    PYTHONPATH=os.pathsep.join([str(ROOT), str(ROOT / "tests" / "faults")]),
     **ray_session.NO_TELEMETRY,
 )
+sys.path.append(str(ROOT / "tests" / "faults"))
 
 
 @pytest.fixture(scope="session")

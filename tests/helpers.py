@@ -1,12 +1,16 @@
 """Read outputs as users do, straight from the tables' folders."""
 
+import io
 import random
 import subprocess
 import sys
+import time
+import zipfile
 from pathlib import Path
 
 import fsspec
 import pyarrow.parquet as pq
+import pytest
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "documents"
@@ -58,6 +62,22 @@ def write(folder, files):
     for name, data in files.items():
         fs.pipe_file(f"{root}/{name}", data.encode() if isinstance(data, str) else data)
     return folder
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as file:
+        for name, text in members.items():
+            file.writestr(name, text)
+    return buffer.getvalue()
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if value := condition():
+            return value
+        time.sleep(0.1)
+    pytest.fail("it never happened")
 
 
 def command(*arguments, **how):

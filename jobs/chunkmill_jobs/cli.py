@@ -1,11 +1,13 @@
 """The command line. Its flags are made from the option models."""
 
 import argparse
+import io
 import os
 import signal
 import sys
 import types
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any, Literal, NamedTuple, NoReturn, get_args, get_origin
 
 from pydantic import BaseModel
@@ -50,12 +52,23 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
+def flags(command: str) -> dict[str, FieldInfo]:
+    """The options that a command takes, its positional ones included."""
+    unused = [*ChunkOptions.model_fields, "tokens"] if command == "convert" else []
+    return {
+        k: field for k, field in COMMANDS[command].model.model_fields.items() if k not in unused
+    }
+
+
+def spellings(name: str) -> list[str]:
+    names = [name, *(alias for alias, target in options.ALIASES.items() if target == name)]
+    return [f"--{each.replace('_', '-')}" for each in names]
+
+
 def _add_flag(group: Any, name: str, field: FieldInfo) -> None:
     kind: Any = field.annotation
     if isinstance(kind, types.UnionType) or type(None) in get_args(kind):
         kind = get_args(kind)[0]
-    names = [name, *(alias for alias, target in options.ALIASES.items() if target == name)]
-    flags = [f"--{each.replace('_', '-')}" for each in names]
     shown = field.default not in (None, "", [], {}, False) or field.default is True
     text = f"{field.description} (default: {field.default})" if shown else field.description or ""
     how: dict[str, Any] = {"metavar": "N" if kind in (int, float) else "TEXT"}
@@ -65,7 +78,7 @@ def _add_flag(group: Any, name: str, field: FieldInfo) -> None:
         how = {"choices": get_args(kind)}
     elif get_origin(kind) is list:
         how["action"] = "append"
-    group.add_argument(*flags, help=text.replace("%", "%%"), **how)
+    group.add_argument(*spellings(name), help=text.replace("%", "%%"), **how)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -83,7 +96,7 @@ def build_parser() -> argparse.ArgumentParser:
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
-        fields = dict(command.model.model_fields)
+        fields = flags(name)
         for key in command.positionals:
             sub.add_argument(key, nargs="?", metavar=key.upper(), help=fields.pop(key).description)
         sub.add_argument("--config", metavar="FILE", help="a YAML job file; flags override it")
@@ -92,8 +105,7 @@ def build_parser() -> argparse.ArgumentParser:
             title = next(
                 (title for title, model in _GROUPS.items() if key in model.model_fields), ""
             )
-            if name != "convert" or title != "chunking":
-                _add_flag(groups.get(title, sub), key, field)
+            _add_flag(groups.get(title, sub), key, field)
     return parser
 
 
@@ -113,7 +125,8 @@ def execute(arguments: Sequence[str]) -> int:
             return 2
         for key in given.keys() & {"input_options", "output_options", "dir_options"}:
             given[key] = options.parse_yaml(given[key], f"--{key.replace('_', '-')}")
-        result = getattr(chunkmill_jobs, name)(**given)
+        with redirect_stdout(io.StringIO()):  # Ray prints every lost node and retried task
+            result = getattr(chunkmill_jobs, name)(**given)
         print(result)
         return getattr(result, "exit_status", 0)
     except UsageError as error:

@@ -141,11 +141,12 @@ class _Driver:
         with pool.open_pool(options) as actors:
             runner = Runner(journal, actors, self.input)
             journal.put(SETTINGS, msgspec.json.encode(settings))
-            tasks = shards.deal(plan.new, plan.rewrites, actors.workers)
+            expected = shards.ROUTE_SLOWDOWN[options.pdf]
+            tasks = shards.deal(plan.new, plan.rewrites, actors.workers, expected)
             while tasks:
                 slow = runner.run(stages, tasks, ("converted", "rechunked", "failed"), "documents")
                 undone = [source for result in slow for source in result.undone]
-                slowdown = max((result.slowdown for result in slow), default=1)
+                slowdown = max([expected, *(result.slowdown for result in slow)])
                 tasks = shards.deal(undone, [], actors.workers, slowdown)
         journal.sweep()
         return runner.counts

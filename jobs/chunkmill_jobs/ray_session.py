@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from unittest.mock import patch
 
 from chunkmill.errors import UsageError
 
@@ -42,12 +41,27 @@ def loopback() -> Iterator[None]:
         _REAL_HOME: str(Path.home()),
         "HOME": str(home),
     }
-    # The constant is read from the environment on import, which may have happened already.
-    with (
-        patch.dict(os.environ, values),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-    ):
+    with _environment(values):
+        from ray._private import ray_constants
+
+        # It is read from the environment on import, which has usually happened already.
+        clusters, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
+        try:
+            yield
+        finally:
+            ray_constants.ENABLE_RAY_CLUSTER = clusters
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
         yield
+    finally:
+        for name in values.keys() - before.keys():
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 def restore_home() -> None:
@@ -60,7 +74,7 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[bool]:
     """Ray, connected and quiet. Yields whether it is a local one that was started here."""
     with ExitStack() as stack:
         log_level = {"RAY_BACKEND_LOG_LEVEL": os.getenv("RAY_BACKEND_LOG_LEVEL", "fatal")}
-        stack.enter_context(patch.dict(os.environ, NO_TELEMETRY | log_level))
+        stack.enter_context(_environment(NO_TELEMETRY | log_level))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         import ray.data
         from ray._private.utils import read_ray_address
@@ -84,7 +98,7 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[bool]:
         else:
             try:
                 ray.init(address, **quiet)
-            except (ConnectionError, RuntimeError, ValueError) as error:
+            except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                 raise UsageError(f"Cannot join Ray at {address}: {error}".splitlines()[0]) from None
         yield address == "local"
 

@@ -14,6 +14,7 @@ _PER_MB = {"pdf": 1.5, "html": 0.3, "htm": 0.3, "docx": 0.8, "xlsx": 4, "zip": 2
 _PER_MB_OTHER = 0.6
 _IMAGES = ("png", "jpg", "jpeg", "tif", "tiff", "bmp", "webp", "gif")
 _PER_IMAGE = 1.0
+ROUTE_SLOWDOWN = {"fast": 1.0, "layout": 20.0, "vlm": 100.0}
 _REWRITE_PER_MB = 0.05  # of stored parts
 
 SHORTEST, LONGEST = 1.0, 30.0  # seconds a shard: parts of a useful size, and little to lose

@@ -60,6 +60,7 @@ class Supervisor:
     def _start(self) -> None:
         self._pipe, theirs = Pipe()
         environment = os.environ | {f"{name}_NUM_THREADS": "1" for name in _ONE_THREAD}
+        environment["TOKENIZERS_PARALLELISM"] = "false"
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
         self._child = psutil.Popen(
             [sys.executable, "-m", __name__, str(theirs.fileno())],

@@ -1,0 +1,63 @@
+"""The command with a local Ray of its own: what it prints, what it listens on, and Ctrl-C."""
+
+import fcntl
+import ipaddress
+import os
+import pty
+import signal
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import suppress
+
+import psutil
+from tests.helpers import command, note, rows, wait_for, write
+
+# What the user's shell would have: none of the settings that the test session gives Ray.
+PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+
+
+def addresses(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            for connection in process.net_connections():
+                ends = (connection.laddr, connection.raddr)
+                yield from (
+                    ipaddress.ip_address(end.ip.removeprefix("::ffff:")) for end in ends if end
+                )
+
+
+def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(tmp_path):
+    marker, output = tmp_path / "reached", tmp_path / "out"
+    # The images are the first shard, and the last file hangs until it is interrupted.
+    files = {"a.png": "A note, whatever its name says.", "b.md": note(1)}
+    source = write(tmp_path / "in", files | {"z.txt": f"!fault hang {marker}"})
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
+    line = [sys.executable, "-m", "chunkmill_jobs", "run", source, output, "--workers", "1"]
+    job = subprocess.Popen(line, stdout=terminal, stderr=terminal, env=PLAIN, process_group=0)
+    os.close(terminal)
+    try:
+        wait_for(lambda: marker.exists() and list(output.glob("_state/commits/*")))
+        family = psutil.Process(job.pid).children(recursive=True)
+        found = set(addresses(family))
+        assert found and all(address.is_loopback for address in found)
+        time.sleep(0.6)
+    finally:
+        os.killpg(job.pid, signal.SIGINT)
+    shown = b""
+    with suppress(OSError):
+        while data := os.read(screen, 1 << 16):
+            shown += data
+    assert job.wait() == 1
+    assert b"1 documents" in shown and b" left" in shown
+    assert shown.count(b"\n") == 1 and shown.endswith(b"a rerun resumes.\r\n")
+    gone = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+    wait_for(lambda: not any(p.is_running() and p.status() not in gone for p in family))
+
+    done = command("run", source, output, "--max-failure-rate", 1, env=PLAIN)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "2 converted, 1 unchanged" in done.stdout
+    assert len(rows(output, "documents") + rows(output, "failures")) == 3
