@@ -19,7 +19,8 @@ cv2.setNumThreads(0)
 SURE = 0.75  # a confidence below which most of a line's words are wrong
 _DETECT_SIDE = 1100  # of a square with as many pixels
 _LINE_HEIGHT = 48  # pixels, as the recognition model was trained
-_LONGEST = 3200
+_SQUEEZE = 0.8  # recognition costs by the width, and reads most type as well when narrowed
+_LONGEST = 3200  # pixels
 
 
 class Found(NamedTuple):
@@ -116,18 +117,20 @@ def _detect(image: np.ndarray, scale: float) -> list[Found]:
     return boxes
 
 
-def _recognise(image: np.ndarray, box: Found) -> Found:
+def _recognise(image: np.ndarray, box: Found, squeeze: float = _SQUEEZE) -> Found:
     matrix = cv2.getRotationMatrix2D((box.x - 0.5, box.y - 0.5), box.angle, 1)
     matrix[:, 2] += np.array([box.width / 2 - box.x, box.height / 2 - box.y])
     size = max(round(box.width), 1), max(round(box.height), 1)
     crop = cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    width = min(max(round(_LINE_HEIGHT * box.width / box.height), 16), _LONGEST)
+    width = min(max(round(_LINE_HEIGHT * squeeze * box.width / box.height), 16), _LONGEST)
     shrinking = cv2.INTER_AREA if size[1] > _LINE_HEIGHT else cv2.INTER_LINEAR
     scores = _run("rec", cv2.resize(crop, (width, _LINE_HEIGHT), interpolation=shrinking))
     best = scores.argmax(axis=1)
     steps = np.flatnonzero((best > 0) & (best != np.append(0, best[:-1])))
     text = "".join(_model("rec")[1][index] for index in best[steps]).strip()
     confidence = float(scores[steps, best[steps]].mean()) if text else 0
+    if squeeze < 1 and text and confidence < 0.9:
+        return _recognise(image, box, 1)
     return box._replace(text=text, confidence=confidence)
 
 

@@ -151,7 +151,9 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
     """The rows, after the first, that do not merely continue the cells above them."""
     steps = [below[0].y - above[0].y for above, below in pairwise(slab)]
     em = slab[0][0].style.size
-    tight = min((step for step in steps if step > 0.9 * em), default=em)
+    placed = sorted((bisect(xs, line.x), line.y) for row in slab for line in row)
+    stacked = (y - above for (left, above), (column, y) in pairwise(placed) if left == column)
+    tight = min((step for step in stacked if step > 0.9 * em), default=em)
     spaced = sum(step > tight + 0.25 * em for step in steps) > max(1, len(steps) / 8)
     regular = len(slab) > 3 and sum(len(row) > len(xs) for row in slab) > 0.8 * len(slab)
     starts = []
@@ -165,7 +167,7 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
             and (is_number(above[column]) or (column and 0 in here))
             for column, line in here.items()
         )
-        if step < 0.9 * em and not here.keys() & above.keys():
+        if step < 0.9 * em and not (figures and here.keys() <= above.keys()):
             new = False  # centred beside a cell of several lines
         elif figures or (regular and len(here) > len(xs)) or step > tight + 0.25 * em:
             new = True

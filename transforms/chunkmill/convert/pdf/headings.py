@@ -77,10 +77,16 @@ def _stands_out(page: Page, index: int, body: Style, running: set[Style]) -> boo
     lower = text[numbered.end() if numbered else 0].islower()
     if item.y0 > 0.92 * page.height or (not numbered and _in_series(page.blocks, index)):
         return False
+    neighbours = page.blocks[max(index - 1, 0) : index + 2]
+    if any(
+        b.label == "caption" and b.y0 < item.y1 and item.y0 < b.y1 and b.length < 16
+        for b in neighbours
+    ):
+        return False  # the words beside a bare "Figure 3"
     size = max(span.style.size for span in item.lines[-1].spans) if text.isupper() else style.size
     if size > (1.15 if style.font else 1.35) * body.size and style not in running:
         sentence = (lower and not (numbered or style.bold)) or (text[-1] == "." and len(text) > 50)
-        return size > 1.5 * body.size or not sentence
+        return not (lower and text[-1] == ".") and (size > 1.5 * body.size or not sentence)
     if lower or len(item.lines) > 2 or (text[-1] == "." and not (numbered and len(text) < 60)):
         return False
     if page.width > page.height and not index and size > 1.06 * body.size:

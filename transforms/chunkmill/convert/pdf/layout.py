@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 from chunkmill.convert.pdf import furniture, headings, outline
 from chunkmill.convert.pdf.figures import take_charts, take_pictures
@@ -72,17 +71,18 @@ def _blocks(page: Page, body: Style, join: Joiner) -> list[Block]:
 
 def _join_captions(page: Page) -> None:
     """Join a bare "Figure 3" to the words below it."""
-    for label, words in pairwise(list(page.blocks)):
-        if label.label == words.label == "text" and len(words.lines) < 4 and len(label.lines) == 1:
-            match = CAPTION.match(label.text)
-            if (
-                match
-                and match.end() == len(label.text)
-                and words.y0 - label.y1 < 1.5 * label.height
-                and label in page.blocks
-            ):
-                at = page.blocks.index(label)
-                page.blocks[at : at + 2] = [block("text", label.lines + words.lines)]
+    blocks: list[Block] = []
+    for item in page.blocks:
+        if blocks and item.label == "text" and len(item.lines) < 4 and _names(blocks[-1], item):
+            item = block("text", blocks.pop().lines + item.lines)
+        blocks.append(item)
+    page.blocks = blocks
+
+
+def _names(label: Block, words: Block) -> bool:
+    if label.label != "text" or len(label.lines) > 1 or not CAPTION.fullmatch(label.text):
+        return False
+    return words.above_or_below(label) and words.y0 - label.y1 < 1.5 * label.height
 
 
 def _label_notes(page: Page, body: Style) -> None:

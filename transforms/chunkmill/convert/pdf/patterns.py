@@ -2,7 +2,7 @@
 
 import re
 
-BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶✓✔❑❒☐"
+BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇❖➢➤►▶✓✔❑❒☐⮚➔✦"
 SENTENCE_END = tuple('.!?:。！？：؟”"')
 _LEADER = re.compile(r"[.·…] ?[.·…] ?[.·…] ?[.·…][.·… ]*+([\divxlc, –-]*+)")
 
