@@ -72,22 +72,23 @@ class Output:
                 others.append(file.name)
         return parts, others
 
-    def records(self) -> list[Commit]:
+    def records(self, sources: bool = True) -> list[Commit]:
         """Every commit record, also those that a later one replaces."""
 
         def load(name: str) -> Commit:
             try:
-                return msgspec.json.decode(self.store.read(f"{COMMITS}/{name}"), type=Commit)
+                commit = msgspec.json.decode(self.store.read(f"{COMMITS}/{name}"), type=Commit)
             except msgspec.DecodeError:
                 path = self.store.uri(f"{COMMITS}/{name}")
                 raise UsageError(f"{path} is damaged. Delete it and rerun the job.") from None
+            return commit if sources else msgspec.structs.replace(commit, sources=[])
 
         found = listing.names(self.store, COMMITS)
         return parallel(load, sorted(name for name in found if name.endswith(".json")))
 
     def commits(self) -> list[Commit]:
-        """The shards that make up the tables."""
-        return live(self.records())
+        """The shards that make up the tables, for readers: without their long lists of sources."""
+        return live(self.records(sources=False))
 
     def rows_of(
         self, commit: Commit, table: str, columns: list[str] | None = None

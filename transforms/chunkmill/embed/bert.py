@@ -34,6 +34,8 @@ class Bert:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length
+        # Its own fusion of the residuals with the layer norms is slower than the separate steps.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, ids: np.ndarray) -> np.ndarray:
@@ -54,12 +56,10 @@ def _plain(name: str) -> str:
 class _Graph:
     def __init__(self, weights: dict[str, np.ndarray], config: dict[str, Any]) -> None:
         self.weights, self.config = weights, config
-        self.epsilon = config.get("layer_norm_eps", 1e-12)
         self.graph = helper.make_graph([], "encoder", [], [])
 
     def encoder(self) -> bytes:
-        norm = self._pair("embeddings.LayerNorm")
-        states = self._node("LayerNormalization", "inputs", *norm, domain="", epsilon=self.epsilon)
+        states = self._norm("embeddings", "inputs")
         for number in range(self.config["num_hidden_layers"]):
             states = self._layer(f"encoder.layer.{number}", states)
         shape = ["texts", "tokens", self.config["hidden_size"]]
@@ -80,26 +80,29 @@ class _Graph:
         return self._residual(f"{name}.output", wide, states)
 
     def _residual(self, name: str, inputs: str, skipped: str) -> str:
-        product, bias = self._dense(f"{name}.dense", inputs)
-        norm = self._pair(f"{name}.LayerNorm")
-        return self._node(
-            "SkipLayerNormalization", product, skipped, *norm, bias, epsilon=self.epsilon
-        )
+        change = self._node("Add", *self._dense(f"{name}.dense", inputs))
+        return self._norm(name, self._node("Add", change, skipped))
+
+    def _norm(self, name: str, inputs: str) -> str:
+        epsilon = self.config.get("layer_norm_eps", 1e-12)
+        scale_and_shift = self._pair(f"{name}.LayerNorm")
+        return self._node("LayerNormalization", inputs, *scale_and_shift, epsilon=epsilon)
 
     def _dense(self, name: str, inputs: str) -> tuple[str, np.ndarray]:
         """The product, and the bias that the next kernel adds."""
         weight, bias = self._pair(name)
-        return self._node("MatMul", inputs, weight.T, domain=""), bias
+        return self._node("MatMul", inputs, weight.T), bias
 
     def _pair(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
 
-    def _node(self, kind: str, *inputs: str | np.ndarray, domain: str = _FUSED, **how: Any) -> str:
+    def _node(self, kind: str, *inputs: str | np.ndarray, **how: Any) -> str:
         name, names = f"node{len(self.graph.node)}", []
         for at, value in enumerate(inputs):
             names.append(value if isinstance(value, str) else f"{name}.{at}")
             if not isinstance(value, str):
                 array = value.astype(np.float32, copy=False)
                 self.graph.initializer.append(numpy_helper.from_array(array, names[-1]))
+        domain = _FUSED if kind in ("MultiHeadAttention", "BiasGelu") else ""
         self.graph.node.append(helper.make_node(kind, names, [name], domain=domain, **how))
         return name
