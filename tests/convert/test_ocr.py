@@ -116,6 +116,7 @@ def test_each_page_of_a_tiff_is_read():
     ("make", "options", "reason"),
     [
         (lambda: saved(Image.new("1", (20_000, 10_000))), {}, "too_large"),
+        (lambda: saved(Image.new("1", (2000, 2000))), {"max_megapixels": 1}, "too_large"),
         (lambda: saved(notice())[:900], {}, "corrupt"),
         (lambda: saved(Image.new("L", (50, 50), 255)), {}, "empty"),
         (lambda: saved(Image.new("L", (1, 9000), 255)), {}, "empty"),

@@ -169,6 +169,12 @@ def test_merged_and_wrapped_cells():
     ]
 
 
+def test_cells_centred_beside_a_wrapped_one_stay_in_its_row():
+    sheet = Sheet().cells(XS, 300, ROWS[:3], 20).put(60, 360, "Heron of").put(60, 372, "Ely")
+    sheet.cells(XS[1:], 366, [["salt", "240"]]).cells(XS, 392, ROWS[4:])
+    assert grid(read(sheet)[0].tables[0]) == [*ROWS[:3], ["Heron of Ely", "salt", "240"], ROWS[4]]
+
+
 def test_a_header_that_is_repeated_on_each_page_stays_in_its_table():
     sheet = Sheet()
     for topic in TOPICS:

@@ -13,12 +13,11 @@ from chunkmill.errors import DocumentError
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
 
-Image.MAX_IMAGE_PIXELS = None  # --max-megapixels is checked instead, for each page
-
 
 def read(data: bytes, out: Builder) -> None:
     if out.options.ocr == "off":
         raise DocumentError("unsupported", "An image can be read only by OCR. Drop --ocr off.")
+    Image.MAX_IMAGE_PIXELS = out.options.max_megapixels * 10**6  # Pillow refuses twice this
     pages = []
     try:
         with (
@@ -30,6 +29,8 @@ def read(data: bytes, out: Builder) -> None:
             for index in range(count):
                 file.seek(index)
                 pages.append(_page(file, index + 1, out))
+    except Image.DecompressionBombError:
+        _require(2 * Image.MAX_IMAGE_PIXELS, out)
     except (OSError, EOFError, SyntaxError):
         if not pages:
             message = "This image is damaged or cut short. Copy or export it again."
@@ -38,8 +39,12 @@ def read(data: bytes, out: Builder) -> None:
     items.write(pages, [], out)
 
 
+def _require(pixels: float, out: Builder) -> None:
+    out.require(pixels / 1e6, "max_megapixels", "megapixels in one image")
+
+
 def _page(frame: Image.Image, number: int, out: Builder) -> Page:
-    out.require(frame.width * frame.height / 1e6, "max_megapixels", "megapixels in one image")
+    _require(frame.width * frame.height, out)
     across, down = (float(dpi) if dpi > 30 else 72 for dpi in frame.info.get("dpi", (72, 72)))
     picture = ImageOps.exif_transpose(frame)
     width, height = picture.width * 72 / across, picture.height * 72 / down

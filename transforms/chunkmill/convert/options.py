@@ -1,8 +1,8 @@
 """Settings of conversion. Each field is also a command-line flag and a job-file key."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
 
 class ConvertOptions(BaseModel):
@@ -22,7 +22,12 @@ class ConvertOptions(BaseModel):
     max_pages: int = Field(20_000, gt=0, description="limit on a document's pages")
     max_megapixels: int = Field(150, gt=0, description="limit on an image's size")
     max_cells: int = Field(5_000_000, gt=0, description="limit on a document's table cells")
-    max_depth: int = Field(200, gt=0, description="limit on the nesting of a document's elements")
+    max_depth: int = Field(512, gt=0, description="limit on the nesting of a document's elements")
     max_unpacked_mb: int = Field(
         16_384, gt=0, description="limit on the unpacked size of an archive"
     )
+
+    @model_validator(mode="after")
+    def _names_imply_redaction(self) -> Self:
+        self.redact = self.redact or bool(self.redact_names)
+        return self

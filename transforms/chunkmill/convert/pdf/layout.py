@@ -61,11 +61,12 @@ def _blocks(page: Page, body: Style, join: Joiner) -> list[Block]:
             blocks += [Block(*region.edges, "picture", []), block("paragraph", labels)]
         else:
             blocks.append(region)
-    for figure in (figure for figure in figures if not figure.lines):
-        below = (i for i, b in enumerate(blocks) if b.y > figure.y and b.above_or_below(figure))
-        blocks.insert(next(below, len(blocks)), figure)
-    for group in sorted(clusters(page.asides, body.size), key=lambda group: group[0].order):
-        blocks.append(block("paragraph", sorted(group, key=lambda line: line.order)))
+    floating = [figure for figure in figures if not figure.lines]
+    for group in clusters(page.asides, body.size):
+        floating.append(block("paragraph", sorted(group, key=lambda line: line.order)))
+    for item in floating:
+        below = (i for i, b in enumerate(blocks) if b.y > item.y and b.above_or_below(item))
+        blocks.insert(next(below, len(blocks)), item)
     return blocks
 
 
