@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from benchmarks.documents import shuffled, size
 from benchmarks.measure import CORES, ONE_THREAD
 from benchmarks.sides import Docling
-from chunkmill_jobs.ray_session import NO_TELEMETRY, loopback, restore_home
+from chunkmill_jobs.ray_session import NO_TELEMETRY, loopback
 
 BLOCKS = 32 * CORES
 DOCUMENTS = pa.schema({"path": pa.string(), "contents": pa.string(), "seconds": pa.float64()})
@@ -32,7 +32,6 @@ class Idle:
 
 class Worker:
     def __init__(self, output: Path) -> None:
-        restore_home()
         self.output, self.docling = output, Docling()
 
     def __call__(self, block: pa.Table) -> pa.Table:

@@ -28,6 +28,11 @@ os.environ.update(
 sys.path.append(str(ROOT / "tests" / "faults"))
 
 
+def pytest_itemcollected(item):
+    if "s3_endpoint" in item.fixturenames:
+        item.add_marker("s3")
+
+
 @pytest.fixture(scope="session")
 def cluster():
     """A head that takes no work and two worker nodes of one CPU, with this process connected."""

@@ -44,7 +44,7 @@ COMMANDS = {
     ),
     "verify": Command("check an output", options.OutputOptions),
 }
-_GROUPS = {"chunking": ChunkOptions, "conversion": ConvertOptions}
+_GROUPS: dict[str, type[BaseModel]] = {"chunking": ChunkOptions, "conversion": ConvertOptions}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -39,27 +39,30 @@ def run(input: Location = None, output: Location = None, **options: Any) -> Summ
     `options` are the fields of `JobOptions`, and `config`, a YAML job file. Raises `UsageError`
     before any work, or `JobError` if the job cannot finish.
     """
-    return _Driver("run", JobOptions.load(input=input, output=output, **options)).drive()
+    return _Driver("run", input=input, output=output, **options).drive()
 
 
 def convert(input: Location = None, output: Location = None, **options: Any) -> Summary:
     """As `run`, but write `documents/` and `failures/` only."""
-    return _Driver("convert", JobOptions.load(input=input, output=output, **options)).drive()
+    return _Driver("convert", input=input, output=output, **options).drive()
 
 
 def chunk(input: Location = None, output: Location = None, **options: Any) -> Summary:
     """As `run`, for an earlier output or a docling2parquet folder. `output` may be `input`."""
-    return _Driver("chunk", JobOptions.load(input=input, output=output, **options)).drive()
+    return _Driver("chunk", input=input, output=output, **options).drive()
 
 
 class _Driver:
-    def __init__(self, command: Literal["run", "convert", "chunk"], options: JobOptions) -> None:
+    def __init__(self, command: Literal["run", "convert", "chunk"], **given: Any) -> None:
         """Make every check that needs neither the lease nor Ray."""
+        options = JobOptions.load(**given)
         self.started, self.options, self.output = time.monotonic(), options, Output.at(options)
         self.input: Store | None = None
         self.sources: list[Source] | None = None
-        if options.gpus and options.pdf == "fast":
-            raise UsageError("--gpus needs --pdf layout or --pdf vlm: the fast route uses no GPU.")
+        if options.pdf == "fast":
+            if given.get("gpus"):
+                raise UsageError("--gpus needs --pdf layout or vlm: the fast route uses no GPU.")
+            options.gpus = 0  # a job file's are meant for `embed`
         with refusing():
             if command == "chunk" and self.output.store.is_at(options.input, options.input_options):
                 self.output.require_settings()

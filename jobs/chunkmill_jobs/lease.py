@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 from contextlib import suppress
-from types import TracebackType
+from pathlib import Path
 from typing import Self
 
 import msgspec
@@ -32,8 +32,11 @@ class _Holder(msgspec.Struct):
 
 def _machine() -> str:
     """Equal for two processes only if they see the same process ids."""
-    namespace = os.readlink("/proc/self/ns/pid") if os.path.exists("/proc/self/ns/pid") else ""
-    return f"{socket.gethostname()} {uuid.getnode():x} {namespace}"
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{boot} {os.readlink('/proc/self/ns/pid')}"
+    except OSError:
+        return f"{socket.gethostname()} {uuid.getnode():x}"
 
 
 def _alive(pid: int) -> bool:
@@ -76,15 +79,13 @@ class Lease:
         self._thread.start()
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self._stop.set()
-        if not isinstance(error, StoreError):  # else the store may be down: let the lease expire
-            self._thread.join()
-            self._holder.released = True
-            with suppress(StoreError):
-                self._write()
+        self._thread.join(BEAT_SECONDS)
+        self._holder.released = True
+        self.store.patience = BEAT_SECONDS  # if the store is down, let the lease expire
+        with suppress(StoreError):
+            self._write()
 
     def check(self) -> None:
         """Raise unless no other job can have taken over. Call it before every change."""

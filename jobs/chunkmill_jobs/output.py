@@ -118,11 +118,6 @@ class Output:
                 rows = rows - count
         return pa.concat_tables(found)
 
-    def scan(self, table: str, columns: list[str] | None = None) -> Iterator["pa.Table"]:
-        """A whole table, one row group at a time."""
-        for commit in self.commits():
-            yield from self.rows_of(commit, table, columns)
-
 
 def live(records: list[Commit]) -> list[Commit]:
     replaced = {name for record in records for name in record.replaces}

@@ -54,7 +54,7 @@ def make_plan(
     listed = {source.path: source for source in sources or ()}
     seen: set[str] = set()
     shares: dict[str, set[tuple[int, int]]] = defaultdict(set)
-    idle = []
+    idle: list[Task] = []
     for commit in commits:
         task, made = Task(bases=[commit]), commit.keys
         retried = {"unreadable", "chunk"} if made.chunk != keys.chunk else {"unreadable"}

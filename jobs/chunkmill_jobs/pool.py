@@ -11,7 +11,7 @@ import pyarrow as pa
 from chunkmill.errors import UsageError
 from chunkmill_jobs.errors import JobError
 from chunkmill_jobs.options import PoolOptions
-from chunkmill_jobs.ray_session import ray_session, restore_home
+from chunkmill_jobs.ray_session import ray_session
 
 _PLANNED_WORKERS = 64  # for a cluster whose workers have not started yet
 
@@ -34,11 +34,10 @@ def unpack(block: pa.Table) -> Any:
 class Actor:
     """Errors travel as values, to reach the user without Ray's retries and stack traces."""
 
-    def __init__(self, builds: list[Any], index: int) -> None:
+    def __init__(self, build: bytes) -> None:
         import ray
 
-        restore_home()
-        self.work = self._guard(ray.get(builds[index]))
+        self.work = self._guard(ray.get(pickle.loads(build)))
 
     def __call__(self, block: pa.Table) -> pa.Table:
         value = self.work if isinstance(self.work, Exception) else unpack(block)
@@ -85,7 +84,7 @@ class Pool:
         import ray.data
 
         rows = [{"pickle": pickle.dumps(task)} for task in tasks]
-        data = ray.data.from_items(rows, override_num_blocks=len(rows))
+        data: ray.data.Dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
         del rows
         context = data.context
         context.enable_progress_bars = context.print_on_execution_start = False
@@ -96,15 +95,16 @@ class Pool:
         context.autoscaling_config.actor_pool_util_upscaling_threshold = 0.75
         context.autoscaling_config.actor_pool_util_downscaling_threshold = 0.25
         fed = len(stages) > 1
-        builds = [ray.put(stage.build) for stage in stages]  # held here, for actors that restart
-        for index, stage in enumerate(stages):
+        for stage in stages:
+            # A pickled reference pins its object, so an actor that restarts still finds it.
+            build = ray.cloudpickle.dumps(ray.put(stage.build))
             most = stage.gpus or self.options.workers or (self.cpus if self.local else len(tasks))
             most = min(most, len(tasks), self.options.gpus if fed else most)
             first = most if stage.gpus else max(1, min(most, self.cpus))
             data = data.map_batches(
                 Actor,
-                fn_constructor_args=(builds, index),
-                batch_size=None,
+                fn_constructor_args=(build,),
+                batch_size=1,
                 batch_format="pyarrow",
                 compute=ray.data.ActorPoolStrategy(
                     min_size=first if self.local else 1,

@@ -2,13 +2,11 @@
 
 import logging
 import os
-import site
 import socket
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from typing import Any
 
 from chunkmill.errors import UsageError
 
@@ -20,53 +18,27 @@ NO_TELEMETRY = {
     "RAY_PROMETHEUS_HOST": "disabled://",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
-_REAL_HOME = "CHUNKMILL_REAL_HOME"
+LOOPBACK = NO_TELEMETRY | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+# Ray has no switch for these daemons. The first probes cloud metadata addresses even with the
+# dashboard and usage statistics off; the others serve autoscaling and logs that we do not show.
+_UNWANTED = ("start_api_server", "start_monitor", "start_log_monitor")
 
 
 @contextmanager
 def loopback() -> Iterator[None]:
-    """Ray's daemons that start in this block listen on loopback and contact nobody.
-
-    They probe cloud metadata addresses unless their home holds a cluster file, so they get a home
-    of their own. `restore_home` gives a worker the real one back.
-    """
-    home = Path(tempfile.gettempdir(), f"chunkmill-ray-home-{os.getuid()}")
-    home.mkdir(mode=0o700, exist_ok=True)
-    if home.lstat().st_uid != os.getuid():
-        home = Path(tempfile.mkdtemp())
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
-    values = NO_TELEMETRY | {
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-        "PYTHONUSERBASE": site.getuserbase(),
-        _REAL_HOME: str(Path.home()),
-        "HOME": str(home),
-    }
-    with _environment(values):
+    """A Ray that starts in this block listens on loopback and contacts nobody."""
+    with _environment(LOOPBACK), ExitStack() as stack:
         from ray._private import ray_constants
+        from ray._private.node import Node
 
-        # It is read from the environment on import, which has usually happened already.
-        clusters, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
-        try:
-            yield
-        finally:
-            ray_constants.ENABLE_RAY_CLUSTER = clusters
+        def override(owner: object, name: str, value: object) -> None:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
 
-
-@contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in values if name in os.environ}
-    os.environ.update(values)
-    try:
+        override(ray_constants, "ENABLE_RAY_CLUSTER", False)  # read on import, perhaps long ago
+        for name in _UNWANTED:
+            override(Node, name, lambda *arguments, **options: None)
         yield
-    finally:
-        for name in values.keys() - before.keys():
-            os.environ.pop(name, None)
-        os.environ.update(before)
-
-
-def restore_home() -> None:
-    if home := os.environ.get(_REAL_HOME):
-        os.environ["HOME"] = home
 
 
 @contextmanager
@@ -85,21 +57,28 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[bool]:
         if ray.is_initialized():
             yield False
             return
-        stack.callback(ray.shutdown)
-        quiet = {"configure_logging": False, "log_to_driver": False}
         if not (address := address or os.getenv("RAY_ADDRESS")):
             started = read_ray_address()  # by `ray start`, whose note may outlive its cluster
             address = started if started and _answers(started) else "local"
-        if address == "local":
-            with loopback():
-                ray.init(address, num_cpus=cpus, include_dashboard=False, **quiet)
-        elif address != "auto" and not _answers(address):
+        if address not in ("local", "auto") and not _answers(address):
             raise UsageError(f"No Ray cluster answers at {address}. Give the head's HOST:PORT.")
-        else:
-            try:
-                ray.init(address, **quiet)
-            except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-                raise UsageError(f"Cannot join Ray at {address}: {error}".splitlines()[0]) from None
+        stack.callback(ray.shutdown)
+        quiet: dict[str, Any] = {"configure_logging": False, "log_to_driver": False}
+        with _muted():
+            if address == "local":
+                with loopback():
+                    ray.init(address, num_cpus=cpus, include_dashboard=False, **quiet)
+            else:
+                try:
+                    ray.init(address, **quiet)
+                except (
+                    ConnectionError,
+                    RuntimeError,
+                    ValueError,
+                    ray.exceptions.RayError,
+                ) as error:
+                    cause = " ".join(str(error).split())
+                    raise UsageError(f"Cannot join Ray at {address}: {cause}") from None
         yield address == "local"
 
 
@@ -112,3 +91,26 @@ def _answers(address: str) -> bool:
     except (OSError, ValueError):
         return False
     return True
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values.keys() - before.keys():
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    """Ray's native code logs to standard error until it has a log file."""
+    with open(os.devnull, "w") as nowhere, os.fdopen(os.dup(2), "w") as stderr:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), 2)

@@ -49,7 +49,7 @@ class Shard:
             self.sources[source.path] = replace(old, size=source.size, stamp=source.stamp)
             return
         self.outdated.add(source.path)
-        self.sources[source.path] = source = replace(source)
+        self.sources[source.path] = source = replace(source, location="", row=-1)
         for row in rows:
             self.counts["converted" if self._add_row(source, row) else "failed"] += 1
             self.counts["pages"] += row.get("num_pages", 0)

@@ -65,7 +65,7 @@ def _source(file: listing.File) -> Source:
 
 
 def find_documents(options: JobOptions, output: Store) -> Input:
-    """One source for each row of an earlier output's `documents/`, or of docling2parquet's files."""
+    """A source for each row of an earlier output's `documents/`, or of docling2parquet's files."""
     store = Store(options.input, options.input_options, options.store_timeout)
     if not store.holds(output) and Output(store).settings():
         survey = Survey(Output(store))

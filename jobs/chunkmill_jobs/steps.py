@@ -12,7 +12,7 @@ from chunkmill.stages import Chunk, Convert
 from chunkmill_jobs.options import JobOptions
 from chunkmill_jobs.supervisor import Supervisor
 
-_SECONDS_A_MB = 2
+_SECONDS_A_MB, _SECONDS_A_MB_WITH_NAMES = 2, 5000  # the second runs a model over every word
 
 
 class _Child:
@@ -48,6 +48,7 @@ class Steps:
         memory = options.max_memory_mb or (16_384 if options.uses_models else 4096)
         recycle = memory * 3 // 4 if options.uses_models else min(memory * 3 // 4, 640)
         self.timeout = options.timeout
+        self.a_mb = _SECONDS_A_MB_WITH_NAMES if options.redact_names else _SECONDS_A_MB
         self.supervisor = Supervisor(partial(_Child, options, spec), memory, recycle)
 
     def convert(self, path: str, uri: str, data: bytes, read_as: str = "") -> Row:
@@ -57,4 +58,4 @@ class Steps:
         return self.supervisor.call("chunk", (document,), self._seconds(document["size"]))
 
     def _seconds(self, size: int) -> float:
-        return self.timeout + _SECONDS_A_MB * size / 1e6
+        return self.timeout + self.a_mb * size / 1e6

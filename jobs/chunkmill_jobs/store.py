@@ -31,7 +31,8 @@ _FINAL = (PermissionError, IsADirectoryError, ValueError, TypeError, NotImplemen
 
 def scrub(text: str) -> str:
     """`text` without the passwords and signed queries of its URLs."""
-    return _QUERY.sub(r"\1", _CREDENTIALS.sub("", text))
+    text = _QUERY.sub(r"\1", _CREDENTIALS.sub("", text))
+    return os.fsencode(text).decode(errors="backslashreplace")  # a file's name may be any bytes
 
 
 def parallel(function: Callable[[T], U], items: Iterable[T]) -> list[U]:

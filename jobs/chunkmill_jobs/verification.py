@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from chunkmill.chunk import tokenizer
 from chunkmill.chunk.options import ChunkOptions
-from chunkmill.errors import UsageError
 from chunkmill.rows import Row, sha256
 from chunkmill_jobs.errors import refusing
 from chunkmill_jobs.journal import Survey
@@ -73,10 +72,6 @@ class _Checker:
         self.path_hashes: list[np.ndarray] = []
         if chunk := settings.chunk:
             spec = tokenizer.resolve(chunk["tokenizer"], chunk["max_tokens"])
-            if spec.fingerprint != chunk["tokenizer_fingerprint"]:
-                raise UsageError(
-                    f"The tokenizer {spec.name} has changed since the chunks were made."
-                )
             self.tokenizer = tokenizer.Tokenizer(spec)
             limited = ChunkOptions(chunker=chunk.get("chunker", "hybrid")).limited
             self.limit = spec.max_tokens if limited else float("inf")

@@ -76,7 +76,7 @@ class Worker:
         result = shard.finish()
         done = {source.path for source in result.commit.sources}
         if undone := [source for source in task.sources if source.path not in done]:
-            estimate = sum(map(shards.cost, result.commit.sources))
+            estimate = sum(shards.cost(source) for source in task.sources if source.path in done)
             slowdown = (time.monotonic() - started) / estimate
             result.undone, result.slowdown = undone, min(slowdown, _MOST_SLOWDOWN)
         return result

@@ -69,7 +69,9 @@ def test_duckdb_pandas_and_ray_read_the_tables(finished, cluster, table):
     import ray.data
 
     folder, count = finished / table, len(rows(finished, table))
-    assert duckdb.sql(f"SELECT count(source_path) FROM '{folder}/*.parquet'").fetchone() == (count,)
+    assert duckdb.sql(f"SELECT count(source_path) FROM '{folder}/*.parquet'").fetchall() == [
+        (count,)
+    ]
     assert len(pd.read_parquet(folder, ignore_prefixes=["metadata"])) == count
     assert ray.data.read_parquet(str(folder)).count() == count
 

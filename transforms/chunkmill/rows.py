@@ -61,7 +61,7 @@ def chunk_rows(document: Row, chunks: list[Row]) -> list[Row]:
     for index, chunk in enumerate(chunks):
         digest = sha256(chunk["contents"])
         places = chunk["provenance"]
-        paged = next((place for place in places if place["page"] is not None), {})
+        paged: Row = next((place for place in places if place["page"] is not None), {})
         chunk.update(
             source,
             document_id=sha256(f"{document_id}:{digest}:{seen[digest]}"),

@@ -67,7 +67,7 @@ class Builder:
     def list_item(
         self, text: str, group: Item, marker: str = "", prov: Iterable[Prov] = ()
     ) -> Item:
-        """Add an item to a list group. `marker` is its number as shown ("3."), or "" if bulleted."""
+        """Add an item to a list group. `marker` is its number as shown ("3."), if it has one."""
         item = self.text(text, "list_item", group, prov)
         item.marker, item.enumerated = marker, bool(marker)
         return item
