@@ -1,0 +1,3 @@
+# chunkmill run --config jobs/local.yaml
+input: examples/documents
+output: out
