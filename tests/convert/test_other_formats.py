@@ -1,5 +1,6 @@
 import io
 import shutil
+import sys
 from email.message import EmailMessage
 
 import odfdo
@@ -117,6 +118,31 @@ def test_opendocument_text_keeps_footnotes():
     paragraph.insert_note(after="sound.", note_id="n", citation="1", body="Except one corner.")
     source.body.append(paragraph)
     assert texts("a.odt", saved(source)) == ["The wall is sound.", "Except one corner."]
+
+
+def test_opendocument_text_boxes_follow_their_paragraph():
+    source, paragraph = odfdo.Document("text"), odfdo.Paragraph("The wall")
+    paragraph.append(odfdo.Frame.text_frame(["Mind", "the gap"]))
+    paragraph.append(" is sound.")
+    source.body.extend([paragraph, odfdo.Frame.text_frame("On the page"), odfdo.Paragraph("End")])
+    expected = ["The wall is sound.", "Mind", "the gap", "On the page", "End"]
+    assert texts("a.odt", saved(source)) == expected
+
+
+def test_docling_does_not_mistake_the_format():
+    assert texts("a.tex", "%!TEX root\n\\begin{document}Hello\\end{document}") == ["Hello"]
+    assert texts("a.adoc", "BMW makes cars.") == ["BMW makes cars."]
+    assert texts("a.txt", 'PATN\nTTL  Buoy,"red",large\n') == ['Buoy,"red",large']
+
+
+def test_damage_that_docling_finds_is_the_files_fault():
+    assert refusal("a.boxnote", "{").reason == "corrupt"
+    assert refusal("a.msg", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1").reason == "corrupt"
+
+
+def test_missing_module_is_not_the_files_fault(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pylatexenc.latex2text", None)
+    assert "module (pylatexenc.latex2text). Install it" in refusal("a.tex", "Hello").message
 
 
 def test_opendocument_sheet_is_a_grid():

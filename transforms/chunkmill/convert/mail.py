@@ -28,9 +28,11 @@ def read(data: bytes, out: Builder) -> None:
 
 def outlook(data: bytes, out: Builder) -> None:
     """Docling turns Outlook's own format into a MIME message, with empty attachments."""
+    from docling.backend.email_backend import EmailDocumentBackend
+
     from chunkmill.convert.stock import open_backend
 
-    backend = open_backend("email", "email_backend.EmailDocumentBackend", data, out)
+    backend = open_backend(EmailDocumentBackend, data, "message.msg")
     read(backend.mail.message.as_bytes(), out)
 
 

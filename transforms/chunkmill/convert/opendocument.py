@@ -1,5 +1,7 @@
 """OpenDocument: the content of any such file, and spreadsheets, which are grids like a CSV."""
 
+import io
+import zipfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,8 +13,9 @@ from chunkmill.convert.grid import Merge, add_grid, column_name
 from chunkmill.document import Box, Locator, Prov
 from chunkmill.errors import DocumentError
 
-TABLE, TEXT, STYLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "text", "style")
+TABLE, TEXT, STYLE, DRAW = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("table", "text", "style", "drawing")
 )
 CELLS = (TABLE + "table-cell", TABLE + "covered-table-cell")
 PARAGRAPHS = (TEXT + "p", TEXT + "h")
@@ -41,6 +44,27 @@ def content(data: bytes, out: Builder) -> Any:
         space.text = " "
     etree.strip_elements(root, *UNSHOWN, with_tail=False)
     return root
+
+
+def without_boxes(data: bytes, out: Builder) -> bytes:
+    """The file with the content of each text box or shape moved to after its paragraph."""
+    archive = open_zip(data, out)
+    root = parse_xml(archive.read("content.xml"), out)
+    kinds = (*PARAGRAPHS, TEXT + "list", TABLE + "table")
+    boxed = [block for shape in root.iter(DRAW + "*") for block in shape.iterchildren(*kinds)]
+    if not boxed:
+        return data
+    for block in reversed(boxed):
+        anchors = list(block.iterancestors(*PARAGRAPHS))[:1] or list(
+            block.iterancestors(DRAW + "*")
+        )
+        anchors[-1].addnext(block)  # a box that no paragraph holds is anchored to the page
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(
+                name, etree.tostring(root) if name == "content.xml" else archive.read(name)
+            )
+    return saved.getvalue()
 
 
 def spreadsheet(data: bytes, out: Builder) -> None:

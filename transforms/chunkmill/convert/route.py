@@ -102,11 +102,23 @@ def _failure(error: Exception, *, quote: bool) -> DocumentError:
         return DocumentError(
             "too_large", "The file nests too deeply or needs too much memory. Split or simplify it."
         )
+    if missing := _missing_module(error):
+        return DocumentError(
+            "error", f"The reader needs a Python module ({missing}). Install it, then run again."
+        )
     detail = " ".join(str(error).split())[:200] if quote else ""
     cause = f"{type(error).__name__}: {detail}".removesuffix(": ")
     if isinstance(error, DAMAGE):
         return DocumentError("corrupt", f"The file is damaged ({cause}). Save or upload it again.")
     return DocumentError("error", f"The reader failed ({cause}). Save the file in another format.")
+
+
+def _missing_module(error: BaseException | None) -> str:
+    """The innermost failed import among an error's causes, since libraries wrap it."""
+    if error is None:
+        return ""
+    own = (error.name or str(error)) if isinstance(error, ImportError) else ""
+    return _missing_module(error.__cause__) or own
 
 
 def _has_text(document: Document) -> bool:

@@ -1,10 +1,9 @@
 """The formats that Docling's own backends read. Each loads Docling only when it is called."""
 
-import importlib
 import io
 import re
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
 from html.entities import html5
 from typing import Any
 
@@ -25,34 +24,61 @@ INCLUDES = re.compile(
 NAME_PARTS = re.compile(rb"</(?:surname|given-names|name|string-name|institution-id)>(?=<[^/])")
 
 
-def open_backend(kind: str, backend: str, data: bytes, out: Builder) -> Any:
-    """A backend on a stream, which gives it no folder from which to open other files.
-
-    `DocumentConverter` would guess the format again, and takes twice as long to import.
-    """
+@cache
+def _converter(kind: str) -> Any:
     from docling.datamodel.base_models import InputFormat
-    from docling.datamodel.document import InputDocument, get_input_rejection_cause
+    from docling.document_converter import DocumentConverter
+
+    return DocumentConverter(allowed_formats=[InputFormat(kind)])
+
+
+def _filename(extension: str, out: Builder) -> str:
+    stem = out.document.name.encode(errors="replace").decode().lstrip(".")
+    return f"{stem or 'document'}.{extension}"
+
+
+def _convert(kind: str, extension: str, data: bytes, out: Builder) -> Any:
+    """Docling's document, from a stream, which gives it no folder in which to open other files."""
+    from docling.datamodel.base_models import DocumentStream
+    from docling.exceptions import ConversionError, DocumentLoadError
 
     if data.startswith(b"PK"):
         open_zip(data, out)
-    module, _, name = backend.rpartition(".")
-    cls = getattr(importlib.import_module(f"docling.backend.{module}"), name)
-    filename = f"{out.document.name.encode(errors='replace').decode()}.{kind}"
-    source = InputDocument(io.BytesIO(data), InputFormat(kind), cls, filename=filename)
-    if not source.valid:
-        raise ValueError(f"not readable as {kind}") from get_input_rejection_cause(source)
-    return source._backend
+    stream = DocumentStream(name=_filename(extension, out), stream=io.BytesIO(data))
+    try:
+        return _converter(kind).convert(stream).document
+    except RuntimeError as error:
+        cause = error.__cause__ or error  # the backend's own error tells whose fault it is
+        if isinstance(cause, ConversionError | DocumentLoadError):
+            raise ValueError(f"not readable as {kind}: {cause}") from cause
+        raise cause from None
 
 
-def _read(kind: str, backend: str, data: bytes, out: Builder, source: Iterable[str] = ()) -> bytes:
-    """Convert, and add those passages of `source` that the backend left out."""
+def open_backend(backend: Any, data: bytes, filename: str) -> Any:
+    """A backend of one format, for the files that `DocumentConverter` cannot serve."""
+    from docling.backend.noop_backend import NoOpBackend
+    from docling.datamodel.document import InputDocument
     from docling.exceptions import DocumentLoadError
+
+    [kind] = backend.supported_formats()
+    try:
+        return backend(
+            InputDocument(io.BytesIO(data), kind, NoOpBackend, filename=filename), io.BytesIO(data)
+        )
+    except DocumentLoadError as error:
+        raise ValueError(f"not readable as {kind.value}") from error
+
+
+def _read(
+    kind: str, extension: str, data: bytes, out: Builder, source: Iterable[str] = ()
+) -> bytes:
+    return _completed(_convert(kind, extension, data, out), source)
+
+
+def _completed(document: Any, source: Iterable[str]) -> bytes:
+    """The document's JSON, with those passages of `source` that the backend left out."""
     from docling_core.types.doc import ContentLayer
 
-    try:
-        document = open_backend(kind, backend, data, out).convert()
-    except DocumentLoadError as error:
-        raise ValueError(str(error)) from error
     for item in document.texts:
         if item.label == "footnote" and item.content_layer == "furniture":
             item.content_layer = ContentLayer.BODY
@@ -77,7 +103,7 @@ def jats(data: bytes, out: Builder) -> bytes:
     # The backend refuses NLM's older document types, and articles without one.
     data = etree.tostring(root, doctype='<!DOCTYPE article SYSTEM "JATS-archivearticle1.dtd">')
     source = passages.of_xml(root)
-    return _read("xml_jats", "xml.jats_backend.JatsDocumentBackend", data, out, source)
+    return _read("xml_jats", "xml", data, out, source)
 
 
 def _by_number(entity: re.Match[bytes]) -> bytes:
@@ -93,38 +119,43 @@ def uspto(data: bytes, out: Builder) -> bytes:
         )
     # The backend knows a patent by a DOCTYPE at the start of a line.
     text = to_text(data).replace("<!DOCTYPE", "\n<!DOCTYPE", 1)
-    return _patent(text.encode(), out, passages.of_xml(parse_xml(data, out)))
+    return _read("xml_uspto", "xml", text.encode(), out, passages.of_xml(parse_xml(data, out)))
 
 
 def aps(data: bytes, out: Builder) -> bytes:
-    """The fixed-width text of US patents before 2002."""
+    """Fixed-width US patents, from before 2002, which `DocumentConverter` may take for CSV."""
+    from docling.backend.xml.uspto_backend import PatentUsptoDocumentBackend
+
     text = passages.unfold_aps(to_text(data))
-    return _patent(text.encode(), out, passages.of_aps(text))
+    backend = open_backend(PatentUsptoDocumentBackend, text.encode(), _filename("txt", out))
+    return _completed(backend.convert(), passages.of_aps(text))
 
 
-def _markup(kind: str, backend: str, data: bytes, out: Builder) -> bytes:
+def _markup(kind: str, extension: str, data: bytes, out: Builder) -> bytes:
     text = to_text(data)
     for match in INCLUDES.finditer(text):
         out.warnings.append(f"The included file {match[1] or match[2]} is not read as part of it.")
     source = passages.of_latex(text) if kind == "latex" else passages.of_asciidoc(text)
-    return _read(kind, backend, text.encode(), out, source)
+    # Docling goes by a file's first bytes, and would take "%!TEX" for PostScript.
+    return _read(kind, extension, f"\n{text}".encode(), out, source)
 
 
-def _open_document(kind: str, data: bytes, out: Builder) -> bytes:
+def odt(data: bytes, out: Builder) -> bytes:
     source = passages.of_xml(opendocument.content(data, out))
-    return _read(kind, f"opendocument_backend.{kind.title()}DocumentBackend", data, out, source)
+    return _read("odt", "odt", opendocument.without_boxes(data, out), out, source)
 
 
-_patent = partial(_read, "xml_uspto", "xml.uspto_backend.PatentUsptoDocumentBackend")
-asciidoc = partial(_markup, "asciidoc", "asciidoc_backend.AsciiDocBackend")
-latex = partial(_markup, "latex", "latex_backend.LatexDocumentBackend")
-odt = partial(_open_document, "odt")
-odp = partial(_open_document, "odp")
-pages = partial(_read, "iwork_pages", "iwork_backend.IWorkPagesDocumentBackend")
-keynote = partial(_read, "iwork_keynote", "iwork_backend.IWorkKeynoteDocumentBackend")
-numbers = partial(_read, "iwork_numbers", "iwork_backend.IWorkNumbersDocumentBackend")
-calendar = partial(_read, "calendar", "calendar_backend.CalendarDocumentBackend")
-boxnote = partial(_read, "boxnote", "boxnote_backend.BoxNoteDocumentBackend")
-doclang = partial(_read, "xml_doclang", "xml.doclang_backend.DocLangDocumentBackend")
-dclx = partial(_read, "dclx", "xml.doclang_archive_backend.DocLangArchiveBackend")
-afp = partial(_read, "afp", "afp_backend.AfpDocumentBackend")
+def odp(data: bytes, out: Builder) -> bytes:
+    return _read("odp", "odp", data, out, passages.of_xml(opendocument.content(data, out)))
+
+
+asciidoc = partial(_markup, "asciidoc", "adoc")
+latex = partial(_markup, "latex", "tex")
+pages = partial(_read, "iwork_pages", "pages")
+keynote = partial(_read, "iwork_keynote", "key")
+numbers = partial(_read, "iwork_numbers", "numbers")
+calendar = partial(_read, "calendar", "ics")
+boxnote = partial(_read, "boxnote", "boxnote")
+doclang = partial(_read, "xml_doclang", "dclg")
+dclx = partial(_read, "dclx", "dclx")
+afp = partial(_read, "afp", "afp")
