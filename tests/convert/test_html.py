@@ -26,6 +26,7 @@ PROSE = "The ferry leaves at noon and returns before dark. " * 12
         ('<script src="a.js"/><title/><p>after</p>', ["after"]),
         ("<a href=/a/>link</a> text", ["link text"]),
         ("<p>one</p></body></html><p>two", ["one", "two"]),
+        ('See <a class="footnote-reference" href="#n">3</a>', ["See [3]"]),
         ("<font>x " * 2000, [("x " * 2000).strip()]),
     ],
     ids=lambda value: str(value)[:20],
@@ -47,8 +48,12 @@ def test_text_reads_as_in_a_browser(markup, expected):
         f'<div class="left-sidebar"><ul>{LINKS}</ul></div>',
         '<div class="navheader">Chapter 2 <a href="b.html">Next</a></div>',
         f"<footer><ul>{LINKS}</ul></footer>",
+        '<p class="menu"><a href="a">Modules</a> | <a href="b">Glossary</a></p>',
+        "<form><select><option>Search all</select><input name=q></form>",
+        '<div><a href="#top"><img alt="top"></a></div>',
+        '<div><a href="up.html"><img alt="&lt;-"></a></div>',
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_unseen_text_and_navigation_are_left_out(unseen):
     assert texts("a.html", f"<p>shown</p>{unseen}") == ["shown"]
@@ -80,6 +85,19 @@ def test_menu_without_a_name_goes_only_above_the_title():
     assert texts("a.html", page) == ["Ferries", *(f"Section {i}" for i in range(8))]
 
 
+def test_trail_of_links_above_the_title_goes():
+    page = '<div><a href="/">Harbour</a> &gt; <a href="/b">Boats</a></div><h1>Ferries</h1>'
+    assert texts("a.html", page) == ["Ferries"]
+
+
+def test_title_in_plain_text_heads_the_sections_of_a_page():
+    found = document("a.html", "<title>T</title><div>T</div><h1>A</h1><h2>a</h2><h1>B</h1>").texts
+    assert [(item.label, item.level) for item in found] == [
+        ("title", 1),
+        *(("section_header", level) for level in (1, 2, 1)),
+    ]
+
+
 def test_page_of_links_alone_is_kept():
     assert len(texts("a.html", f"<nav><ul>{LINKS}</ul></nav>")) == 8
 
@@ -92,6 +110,7 @@ def test_mostly_hidden_page_warns():
 def test_head_title_is_used_only_without_a_heading_of_its_own():
     assert labelled("a.html", "<title>T</title><p>x") == [("title", "T"), ("text", "x")]
     assert texts("a.html", "<title>T - Site</title><h1>T</h1>") == ["T"]
+    assert texts("a.html", "<title>T</title><h2>Site</h2><h2>T</h2>") == ["Site", "T"]
     assert refusal("a.html", "<title>App</title><div id=root></div>").reason == "empty"
 
 

@@ -63,3 +63,7 @@ def test_encodings_and_line_ends_give_the_clean_result(name, encoding, line_end)
 def test_plain_text_is_not_markdown():
     source = "# of *pallets*\n  <b>14</b>\n \n\n\x1b[31mERROR\x1b[0m\fPage two"
     assert texts("a.txt", source) == ["# of *pallets*\n  <b>14</b>", "ERROR", "Page two"]
+
+
+def test_stars_inside_a_word_are_arithmetic():
+    assert texts("a.md", "2*3*4, 2**8 or 2**9, *big*") == ["2*3*4, 2**8 or 2**9, big"]

@@ -33,6 +33,7 @@ END_TAG = re.compile(r"</([\w-]+)")
 MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
 FOOTNOTE = re.compile(r'<sup class="footnote-definition-label">(\d+)</sup>\s*<p>')
 PIPE = re.compile(rb"(?<!\\)\|")
+PRODUCT = re.compile(r"<(?<=[0-9A-Za-z]<)(em|strong)>([^<]*)</\1>(?=[0-9A-Za-z])")
 EXPLICIT_ID = re.compile(r"\{#([\w:.-]+)\}\s*$")
 
 
@@ -41,7 +42,7 @@ def read(data: bytes, out: Builder) -> None:
     markup = pyromark.html(text, options=SYNTAX)
     if "<table><thead>" in markup and (widened := _widen_tables(text)) != text:
         markup = pyromark.html(widened, options=SYNTAX)
-    markup = _escape_lone_tags(markup)
+    markup = _escape_lone_tags(PRODUCT.sub(_with_stars, markup))
     if "[^" in text:
         markup = FOOTNOTE.sub(r"<p>^\1 ", markup)
     page = parse(f"<!doctype html><body>{markup}", out)
@@ -58,6 +59,12 @@ def read(data: bytes, out: Builder) -> None:
     if title and not any(heading.text().strip() == title for heading in body.css("h1, h2")):
         out.heading(title, 0)
     BlockWriter(out).write(body)
+
+
+def _with_stars(emphasis: re.Match[str]) -> str:
+    """`2*3*4` is arithmetic, and without its stars another number."""
+    stars = "*" if emphasis[1] == "em" else "**"
+    return f"{stars}{emphasis[2]}{stars}"
 
 
 def _split_front_matter(text: str) -> tuple[str, str]:

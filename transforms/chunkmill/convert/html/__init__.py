@@ -3,7 +3,7 @@
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.decoding import to_text
 from chunkmill.convert.html.blocks import BlockWriter
-from chunkmill.convert.html.inline import plain_text, spell_out, tidy
+from chunkmill.convert.html.inline import spell_out, tidy
 from chunkmill.convert.html.navigation import drop_navigation
 from chunkmill.convert.html.parse import parse
 from chunkmill.convert.html.unseen import drop_unseen
@@ -25,15 +25,19 @@ def add_page(markup: str, out: Builder, part: str | None = None) -> None:
         return
     title = tidy(node.text()) if (node := page.css_first("title:not(svg title)")) else ""
     hidden = drop_unseen(page, body)
-    spell_out(body)
     drop_navigation(body)
+    spell_out(body)
     if hidden > MUCH_TEXT and hidden > 2 * len(body.text(strip=True)):
         out.warnings.append(
             "Most of the page's text is hidden and was left out. If scripts show it, save the page"
             " from a browser."
         )
-    if title and part is None and not body.css_first("h1") and body.text().strip():
-        first = body.css_first("h2, h3, h4, h5, h6")
-        if not first or plain_text(first) != title:
-            out.heading(title, 0)
-    BlockWriter(out, part or "").write(body)
+    tops = body.css("h1")
+    if part is not None or any(
+        tidy(h.text()) == title for h in body.css("h1, h2, h3, h4, h5, h6")[:3]
+    ):
+        title = ""
+    if title and not tops and body.text().strip():
+        out.heading(title, 0)
+    # Where <h1> marks sections, the title may stand above them as plain text.
+    BlockWriter(out, part or "", title if len(tops) > 1 else "").write(body)

@@ -26,9 +26,11 @@ class OpenList:
 
 
 class BlockWriter:
-    def __init__(self, out: Builder, part: str = "") -> None:
+    def __init__(self, out: Builder, part: str = "", title: str = "") -> None:
         self.out = out
         self.part = part  # the file in a book, which comes before the anchors
+        self.title = title  # text that is the page's title, if it comes before every heading
+        self.h1_level = 0
         out.locator = self._locator("")
         self.parts: list[str] = []  # the text since the last block boundary
         self.images: list[str] = []  # the alternative text of the images in it
@@ -109,7 +111,7 @@ class BlockWriter:
                 self._text(text)
             for alternative in images:
                 picture = self.out.picture(self.parent if self.bullet else self._holder())
-                if alone and alternative:
+                if alone and any(map(str.isalnum, alternative)):
                     self.out.caption(alternative, picture)
         elif text:
             self._text(text)
@@ -120,6 +122,9 @@ class BlockWriter:
             (listing, marker), self.bullet = self.bullet, None
             listing.group = listing.group or self.out.group("list", listing.parent)
             self.parent = self.out.list_item(text, listing.group, marker)
+        elif text == self.title and not self.headings:
+            self.out.heading(text, 0, self.parent)
+            self.headings = self.h1_level = 1
         else:
             self.out.text(text, "text", self.parent)
 
@@ -137,7 +142,7 @@ class BlockWriter:
         anchor = _anchor(inner or node) or self.anchor
         if text := plain_text(node).replace("\n", " "):
             self.out.locator = self._locator(anchor)
-            self.out.heading(text, int(str(node.tag)[1]) - 1, self._holder())
+            self.out.heading(text, int(str(node.tag)[1]) - 1 + self.h1_level, self._holder())
             self.headings += 1
             self.anchor = ""
 

@@ -22,6 +22,15 @@ def _as_text(node: LexborNode) -> str | None:
         case "a" if node.text().strip() in PERMALINKS:
             for child in list(node.iter(include_text=True)):  # its id may be the heading's anchor
                 child.decompose(recursive=False)
+        case "a" if not node.text().strip():  # an arrow to the top of the page
+            for icon in node.css("img"):
+                if len((icon.attributes.get("alt") or "").split()) < 2:
+                    icon.decompose()
+        case "a" if (
+            "footnote-reference" in (node.attributes.get("class") or "") and node.text().isdigit()
+        ):
+            node.insert_before("[")  # as the style sheet of Sphinx would
+            node.insert_after("]")
         case "br":
             return BREAK
         case "sup":

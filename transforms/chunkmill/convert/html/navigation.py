@@ -15,7 +15,9 @@ NAVIGATION = re.compile(
 FRAME = re.compile(r"(?:^|[ _-])(?:header|footer|banner|contentinfo|masthead)(?: |$)")
 SIDE = re.compile(r"(?:^| )(?:aside|complementary|search)(?: |$)|sidebar|menu|nav\b")
 WIDGET = re.compile(r"(?:dropdown|picker|catlinks)(?: |$)")
-BOXES = "nav, header, footer, aside, :is(div, ul, ol, table, section):is([class], [id], [role])"
+SEARCH = 'input:is([type="search"], [name="q"])'
+TRAIL = re.compile(r"\s[>»›|]\s")  # between the links of a bar, or of the path to the page
+BOXES = "nav, header, footer, aside, :is(div, p, ul, ol, table, section):is([class], [id], [role])"
 MENU = 5  # links from which a box without a telling name may be a menu
 LABELS = 400  # characters outside links that navigation may have
 
@@ -26,6 +28,7 @@ def drop_navigation(body: LexborNode) -> None:
     title = next(filter(None, (main.css_first("h1") for main in mains)), body.css_first("h1"))
     suspects = [(node, SIDE) for node in _links_above(next(iter(mains), title))]
     suspects += [(node, kind) for node in body.css(BOXES) if (kind := _kind(node))]
+    suspects += [(form, NAVIGATION) for form in body.css("form") if form.css_first(SEARCH)]
     needed = {parent for node in (*mains, title) if node for parent in _lineage(node)}
     doomed: dict[int, LexborNode] = {}
     for node, kind in suspects:
@@ -48,9 +51,8 @@ def _links_above(start: LexborNode | None) -> Iterator[LexborNode]:
         node = start.prev
         while node:
             skips = node.tag == "a" and (node.attributes.get("href") or "").startswith("#")
-            if skips or (
-                node.is_element_node and len(node.css('a[href]:not([href^="#"])')) >= MENU
-            ):
+            links = len(node.css('a[href]:not([href^="#"])')) if node.is_element_node else 0
+            if skips or links >= MENU or (links > 1 and TRAIL.search(node.text())):
                 yield node
             node = node.prev
         start = start.parent
@@ -76,7 +78,7 @@ def _is_navigation(node: LexborNode, kind: re.Pattern[str], page_has_main: bool)
     linked = sum(map(_length, node.css("a[href]")))
     unlinked = _length(node) - linked
     if kind is NAVIGATION:
-        declared = node.tag == "nav" or node.attributes.get("role") == "navigation"
+        declared = node.tag in ("nav", "form") or node.attributes.get("role") == "navigation"
         return unlinked < linked or (unlinked < LABELS and (declared or bool(node.css_first("a"))))
     return 2 * unlinked < linked or (kind is FRAME and page_has_main and unlinked < LABELS)
 
