@@ -53,6 +53,17 @@ def test_headings_follow_inheritance_and_outline_levels():
     assert found == [("title", 1), ("section_header", 1), ("section_header", 2), *[("text", 1)] * 3]
 
 
+def test_large_type_makes_headings_where_no_style_does():
+    body = para(run("Report", '<w:sz w:val="48"/>')) + para(
+        run("Costs", '<w:b/><w:sz w:val="24"/>')
+    )
+    body += para("They rose in the second half of the year.") + para(run("Ann Lee", "<w:b/>"))
+    found = [(item.label, item.level) for item in docx(body).texts]
+    assert found == [("section_header", 1), ("section_header", 2), ("text", 1), ("text", 1)]
+    styled = docx(body + para("Annex", "Heading1")).texts
+    assert [item.text for item in styled if item.label != "text"] == ["Annex"]
+
+
 def test_numbers_are_those_that_word_shows():
     formats = [("upperRoman", "Part %1"), ("lowerLetter", "%1.%2)"), ("bullet", "o")]
     levels = "".join(

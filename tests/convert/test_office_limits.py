@@ -19,7 +19,7 @@ LONG = element("sst", f"<si><t>{'x' * 30_000}</t></si>")
         ("a.docx", lambda: word(" " * 3_000_000), {"max_file_mb": 2}),
         ("a.docx", lambda: word(" " * 3_000_000), {"max_unpacked_mb": 2}),
         ("a.docx", lambda: word("<w:p/>" * 100_000), {"max_file_mb": 2}),
-        ("a.docx", lambda: word("<w:sdt>" * 300 + TEXT + "</w:sdt>" * 300), {}),
+        ("a.docx", lambda: word("<w:sdt>" * 600 + TEXT + "</w:sdt>" * 600), {}),
         ("a.docx", lambda: word("<w:sdt>" * 9000 + TEXT + "</w:sdt>" * 9000), {}),
         ("a.docx", lambda: word(WIDE), {}),
         ("a.xlsx", lambda: workbook("<row><c><v>1</v></c></row>" * 101), {"max_cells": 100}),

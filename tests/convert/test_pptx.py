@@ -103,3 +103,11 @@ def test_charts_become_tables(deck):
     expected = [["Share", "Plums", "61%", "Pears", "39%"], ["Load", "1.5", "7"]]
     assert list(map(cells, document.tables)) == expected
     assert labelled(document) == [("caption", "Trial")]
+
+
+def test_a_field_that_was_never_filled_in_is_no_text(deck):
+    notes = slide(deck, TITLE_ONLY).notes_slide.notes_text_frame
+    notes.text = "Scaffold\n<number>"
+    run = notes.paragraphs[1].runs[0]._r
+    run.tag = run.tag.removesuffix("r") + "fld"
+    assert labelled(read("a.pptx", saved(deck))) == [("text", "Scaffold")]

@@ -15,6 +15,7 @@ from chunkmill.convert.office.drawing import (
     warn_of_object,
 )
 from chunkmill.convert.office.package import A, Element, Package, Part, R, W
+from chunkmill.convert.office.word_headings import outline
 from chunkmill.convert.office.word_tables import table_cells
 from chunkmill.convert.office.word_text import Note, Paragraph, Paragraphs, accept_changes
 from chunkmill.document import Cell, Item
@@ -30,6 +31,7 @@ def read(data: bytes, out: Builder, depth: int = 0) -> None:
     paragraphs = Paragraphs(document)
     story = Story(document, paragraphs, Place(out), depth)
     for body in accept_changes(document.root).iterchildren(W + "body"):
+        outline(body, paragraphs.styles)
         story.add(body)
     for kind in ("header", "footer"):
         parts = document.all(kind)

@@ -86,6 +86,8 @@ def paragraph_text(paragraph: Element) -> str:
     for child in paragraph:
         if child.tag in (A + "r", A + "fld"):
             text = child.findtext(A + "t") or ""
+            if child.tag == A + "fld" and text.startswith(("<", "‹")):
+                continue  # never filled in: "<number>", "‹#›"
             if not text.isascii() and (font := attribute(child, f"{A}rPr/{A}sym", "typeface")):
                 text = symbols(text, font)
             if text and child[0].tag == A + "rPr" and child[0].get("baseline", "0")[:1] > "0":

@@ -14,7 +14,7 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _MONOSPACE = re.compile(r"courier|consol|mono\b|menlo|monaco|\bcode\b|typewriter", re.IGNORECASE)
 _PROPERTIES = {
     W + name: name
-    for name in ("outlineLvl", "numPr", "vanish", "vertAlign", "rFonts", "b", "keepNext")
+    for name in ("outlineLvl", "numPr", "vanish", "vertAlign", "rFonts", "b", "sz", "keepNext")
 }
 
 
@@ -27,6 +27,7 @@ class Style(NamedTuple):
     hidden: bool = False
     raised: bool = False
     bold: bool = False
+    size: int = 20  # in half points
     keep_next: bool = False
     list_id: str | None = None
     list_level: int | None = None
@@ -47,6 +48,8 @@ class Style(NamedTuple):
                 return self._replace(monospace=bool(_MONOSPACE.search(font)))
             case "b":
                 return self._replace(bold=is_on(element))
+            case "sz":
+                return self._replace(size=integer(value, self.size))
             case "keepNext":
                 return self._replace(keep_next=is_on(element))
             case "vanish":
@@ -68,6 +71,15 @@ class Styles:
     def __init__(self, document: Part) -> None:
         self._elements = {s.get(W + "styleId"): s for s in document.find("styles", W + "style")}
         self._resolved: dict[tuple[str | None, Style], Style] = {}
+        base = Style()
+        for properties in document.find("styles", W + "rPrDefault"):
+            base = _formatted(base, properties)
+        normal = (
+            name
+            for name, s in self._elements.items()
+            if s.get(W + "default") in TRUE and s.get(W + "type") == "paragraph"
+        )
+        self.default = self.get(next(normal, None), base)  # of a paragraph that names no style
 
     def get(self, identifier: str | None, base: Style = Style()) -> Style:  # noqa: B008
         """The style `identifier`, laid over `base`."""
