@@ -24,6 +24,11 @@ def test_neighbours_merge_only_under_the_same_headings():
     assert column(chunk(out, merge_peers=False)) == ["One.", "Two.", "Three.", "Four."]
 
 
+def test_a_lead_in_goes_with_what_it_announces():
+    out = builder(sentences(4), "Then came:", sentences(4, 4))
+    assert column(chunk(out, 50)) == [sentences(4), f"Then came:\n{sentences(4, 4)}"]
+
+
 def test_long_text_is_cut_at_sentences_into_even_parts():
     chunks = chunk(builder(sentences(101)), 92)
     sizes = column(chunks, "token_count")

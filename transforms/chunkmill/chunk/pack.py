@@ -36,6 +36,13 @@ def _draft(path: tuple[Piece, ...], context: str, pieces: list[Piece], delim: st
     return Draft(path, context if text else context.removesuffix(delim), pieces, text)
 
 
+def _lead_in(group: list[Piece], most: int) -> list[Piece]:
+    """Take from a chunk's end a paragraph of up to `most` tokens that announces what follows."""
+    last = group[-1]
+    announces = last.text.endswith((":", "：")) and not (last.joined or last.lines)
+    return [group.pop()] if announces and len(group) > 1 and last.tokens <= most else []
+
+
 class Packer:
     def __init__(self, options: ChunkOptions, tokenizer: Tokenizer, delim: str = "\n") -> None:
         self._options, self._tokenizer, self._delim = options, tokenizer, delim
@@ -149,8 +156,11 @@ class Packer:
                     parts = self._cut(piece, budget - (0 if piece.lines else reserve), room - gap)
                 for at, part in enumerate(parts):
                     if part.tokens + gap > room or (at and not piece.rows):
-                        groups.append([])
-                        room = full
+                        need = size if size <= full else part.tokens + gap
+                        opens = merge and not at and piece is element[0] and not self._by_line
+                        lead = _lead_in(groups[-1], full - need - gap) if opens and groups else []
+                        groups.append(lead)
+                        room = full - self._meter.size(lead)
                     groups[-1].append(part)
                     room -= part.tokens + gap
         return groups
