@@ -49,6 +49,11 @@ def against_docling(paths: list[Path], budget: float) -> list[Figure]:
                 spent[name] = cpu_time(sides.to_embed, theirs[name], document)[0]
         return spent
 
+    # Loading is timed on neither side, and we load the fast counter only once there is much text.
+    prose = "Warm up. " * 20_000
+    ours["hybrid"].tokenizer.count_tokens(prose)
+    for engine in engines.values():
+        engine.tokenizer.count([prose])
     measure(paths[-1])
     gc.freeze()
     total, count = Counter(), 0
