@@ -18,6 +18,7 @@ cv2.setNumThreads(0)
 
 SURE = 0.75  # a confidence below which most of a line's words are wrong
 _DETECT_SIDE = 1100  # of a square with as many pixels
+_FLAT = 8  # levels of grey; a row or column of pixels that varies less is blank
 _LINE_HEIGHT = 48  # pixels, as the recognition model was trained
 _SQUEEZE = 0.8  # recognition costs by the width, and reads most type as well when narrowed
 _LONGEST = 3200  # pixels
@@ -88,11 +89,19 @@ def _run(name: str, image: np.ndarray) -> np.ndarray:
 
 
 def _boxes(image: np.ndarray) -> list[Found]:
-    """Detection costs by the pixel, and needs lines 9 pixels high."""
+    """Detection costs by the pixel, so it skips blank margins. It needs lines 9 pixels high."""
     scale = min(_DETECT_SIDE / (image.shape[0] * image.shape[1]) ** 0.5, 2)
+    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+    ys, xs = (np.flatnonzero(np.ptp(grey, axis=axis) > _FLAT) for axis in (1, 0))
+    if not (ys.size and xs.size):
+        return []
+    margin = round(32 / scale)
+    left, top = max(int(xs[0]) - margin, 0), max(int(ys[0]) - margin, 0)
+    image = image[top : ys[-1] + margin, left : xs[-1] + margin]
     boxes = _detect(image, scale)
-    small = boxes and np.median([min(box.width, box.height) for box in boxes]) * scale < 9
-    return _detect(image, scale * 1.5) if small and scale < 1 else boxes
+    if boxes and scale < 1 and np.median([min(b.width, b.height) for b in boxes]) * scale < 9:
+        boxes = _detect(image, scale * 1.5)
+    return [box._replace(x=box.x + left, y=box.y + top) for box in boxes]
 
 
 def _detect(image: np.ndarray, scale: float) -> list[Found]:

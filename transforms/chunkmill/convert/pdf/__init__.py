@@ -6,11 +6,9 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from chunkmill.convert.builder import Builder
-from chunkmill.convert.pdf import items, source
+from chunkmill.convert.pdf import items, pasted, source
 from chunkmill.convert.pdf.page import Page, Rect, turn
 from chunkmill.errors import DocumentError
-
-_OCR_DPI = {"auto": 200, "tesseract": 300}
 
 
 def read(data: bytes, out: Builder) -> bytes | None:
@@ -39,6 +37,7 @@ def _page(pdf: pdfium.PdfDocument, index: int, out: Builder) -> Page:
         with closing(source.load(pdf, index)) as shown:
             page, garbled = source.extract(shown, number)
             if not garbled and not _is_scan(page, shown):
+                pasted.read(page, shown, out)
                 return page
             if garbled:
                 page.lines, page.asides = [], []
@@ -77,9 +76,7 @@ def _recognised(page: Page, shown: pdfium.PdfPage, out: Builder, garbled: bool) 
     from chunkmill.convert.pdf import scan
 
     width, height = shown.get_size()
-    scale = min(_OCR_DPI[out.options.ocr] / 72, (scan.MOST_PIXELS / (width * height)) ** 0.5)
-    picture = shown.render(scale).to_pil().convert("RGB")
-    scanned, fault = scan.read(picture, page.number, width, height, out.options)
+    scanned, fault = scan.read_rendered(shown.render, page.number, width, height, out.options)
     if fault or (garbled and not scanned.lines):
         out.warnings.append(f"Page {page.number}: {fault or 'its text is garbled, also by OCR.'}")
     if not scanned.lines:

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from chunkmill.convert.builder import cell
 from chunkmill.convert.pdf.bidi import is_right_to_left
-from chunkmill.convert.pdf.lines import Joiner, from_row
+from chunkmill.convert.pdf.joining import Joiner
+from chunkmill.convert.pdf.lines import from_row
 from chunkmill.convert.pdf.page import Block, Line, Rect, cover, hull, rows
 from chunkmill.convert.pdf.patterns import MARKER, NUMERIC
 
@@ -18,6 +19,7 @@ def table(lines: list[Line], rules: list[Rect], join: Joiner) -> Block:
     box = Rect(*hull(lines))
     across = [r for r in rules if r.y0 == r.y1 and box.y0 < r.y0 < box.y1 and r.above_or_below(box)]
     down = [r for r in rules if r.x0 == r.x1 and box.x0 < r.x0 < box.x1]
+    across = _without_underlines(across, lines)
     text_rows = rows(lines)
     walls = _dividers([rule.x0 for rule in down], [line.x for line in lines])
     gaps = column_gaps(text_rows)
@@ -38,6 +40,19 @@ def table(lines: list[Line], rules: list[Rect], join: Joiner) -> Block:
         )
     cells.sort(key=lambda c: (c.start_row_offset_idx, c.start_col_offset_idx))
     return Block(*box.edges, "table", lines, cells)
+
+
+def _without_underlines(rules: list[Rect], lines: list[Line]) -> list[Rect]:
+    lines = sorted(lines, key=lambda line: line.y1)
+    bottoms = [line.y1 for line in lines]
+    return [
+        rule
+        for rule in rules
+        if not any(
+            line.x0 - 1.5 < rule.x0 and rule.x1 < line.x1 + 1.5
+            for line in lines[bisect(bottoms, rule.y0 - 1) : bisect(bottoms, rule.y0 + 3)]
+        )
+    ]
 
 
 def _contents(
@@ -112,7 +127,8 @@ def column_gaps(text_rows: list[list[Line]]) -> list[float]:
             elif any(near < line.x < x for line in row):
                 parted += any(x < line.x < far for line in row)
         if parted > spanned:
-            gaps.append(x)
+            ends = (line.x1 for row in text_rows for line in row if line.x0 < end)
+            gaps.append((max((at for at in ends if at < start), default=end) + start) / 2)
     return gaps
 
 
@@ -134,13 +150,16 @@ def _row_gaps(text_rows: list[list[Line]], floors: list[float], xs: list[float])
     for row in text_rows:
         slabs[bisect(floors, row[0].y)].append(row)
     ys = list(floors)
+    deep = sum(len(slab) > 2 for index, slab in slabs.items() if index)
     for index, slab in slabs.items():
         if len(slab) == 1:
             continue
         starts = _record_starts(slab, xs)
         records = sum(sum(map(is_number, row)) > len(xs) / 2 for row in starts)
         of_figures = records >= (max(1, (len(slab) - 1) / 2) if index else max(2, len(slab) - 2))
-        ruled_rows = len(slabs) > 3 or (len(slabs) == 3 and len(slab) < 0.6 * len(text_rows))
+        ruled_rows = len(slabs) > 3 or (
+            len(slabs) == 3 and (deep == 2 or len(slab) < 0.6 * len(text_rows))
+        )
         is_header = index == 0 and floors and len(slab) < 5
         if of_figures or not (ruled_rows or is_header):
             ys += [min(line.y for line in row) - 0.1 for row in starts]
@@ -156,8 +175,8 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
     tight = min((step for step in stacked if step > 0.9 * em), default=em)
     spaced = sum(step > tight + 0.25 * em for step in steps) > max(1, len(steps) / 8)
     regular = len(slab) > 3 and sum(len(row) > len(xs) for row in slab) > 0.8 * len(slab)
-    starts = []
-    above = {bisect(xs, line.x): line for line in slab[0]}
+    starts: list[list[Line]] = []
+    opening = above = {bisect(xs, line.x): line for line in slab[0]}
     for row, step in zip(slab[1:], steps, strict=True):
         here = {bisect(xs, line.x): line for line in row}
         # A number seldom continues a cell.
@@ -169,6 +188,8 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
         )
         if step < 0.9 * em and not (figures and here.keys() <= above.keys()):
             new = False  # centred beside a cell of several lines
+        elif starts and not figures and step < 2.2 * em and _runs_on(here, opening):
+            new = False
         elif figures or (regular and len(here) > len(xs)) or step > tight + 0.25 * em:
             new = True
         elif spaced or 0 not in here:
@@ -180,8 +201,14 @@ def _record_starts(slab: list[list[Line]], xs: list[float]) -> list[list[Line]]:
             )
         if new:
             starts.append(row)
-        above = here if new else above | here
+        opening, above = (here, here) if new else (here | opening, above | here)
     return starts
+
+
+def _runs_on(row: dict[int, Line], opening: dict[int, Line]) -> bool:
+    """Whether most of a row goes on in lower case with phrases that its record began."""
+    phrases = [c for c, line in opening.items() if " " in line.text and not line.text[0].islower()]
+    return sum(c in row and row[c].text[0].islower() for c in phrases) > len(row) / 2
 
 
 def is_number(line: Line) -> bool:

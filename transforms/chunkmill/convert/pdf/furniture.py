@@ -43,7 +43,7 @@ def set_aside(pages: list[Page], body: Style) -> None:
             repeats = (_repeats(seen[top, key], page.number, row.depth) for key in row.keys)
             if _in_table(page, row) or not (
                 max(repeats, default=0) >= enough
-                or (index == count and _has_folio(row.lines, top, body, len(pages)))
+                or (index == count and _has_folio(page, row.lines, top, body, len(pages)))
             ):
                 break
             if row.gap > 0.8 * row.lines[0].height:
@@ -119,13 +119,15 @@ def _repeats(places: list[tuple[int, float]], number: int, depth: float) -> int:
     return len({other for other, at in near if other != number and abs(at - depth) < 4})
 
 
-def _has_folio(row: list[Line], top: bool, body: Style, pages: int) -> bool:
+def _has_folio(page: Page, row: list[Line], top: bool, body: Style, pages: int) -> bool:
     """Whether a row is a page number, or in an extract too short for repeats, holds one."""
     if len(row) == 1 and _FOLIO.fullmatch(row[0].text):
         return True
     if pages > 2 or len(row) > 3 or any(line.style.size > 1.15 * body.size for line in row):
         return False
-    if CAPTION.match(row[0].text):
+    numbers = (line for line in page.lines if line.text.isdecimal())
+    listed = sum(abs(line.x1 - row[-1].x1) < 1 for line in numbers) > 3  # as in a table of contents
+    if CAPTION.match(row[0].text) or (listed and row[-1].y < 0.92 * page.height and not top):
         return False
     if len(row) > 1 and (_FOLIO.fullmatch(row[-1].text) or _FOLIO.fullmatch(row[0].text)):
         return row[-1].x0 - row[0].x1 > 3 * body.size or (top and not row[-1].style.bold)

@@ -9,7 +9,7 @@ from chunkmill.convert.pdf.patterns import MARKER, NUMBERED, leader
 
 _TECHNICAL = re.compile(r"[=@\\{]|://|www\.")
 _DATE = re.compile(r"(\d\d?\.? )?\w+\.?( \d\d?,)? (19|20)\d\d")
-_ASIDE = re.compile(r"(?i)(notes?|tip|hint|warning|caution|important)[:!]?$|(source|note)s?:")
+_ASIDE = re.compile(r"(?i)(notes?|tip|hint|warning|caution|important)[:!]?$|(source|note)s?:|[*†‡]")
 
 
 def mark(pages: list[Page], body: Style) -> None:
@@ -29,13 +29,29 @@ def mark(pages: list[Page], body: Style) -> None:
             for item, following in pairwise(page.blocks)
             if item in found and following in found and _rank(item)[0] < _rank(following)[0]
         }
+        unfit = kickers | _contents_groups(page, found)
         for item in found:
             listed = item.label == "section_header"
             if not listed:
-                if item in kickers:
+                if item in unfit:
                     continue
                 item.label, item.level = "section_header", _level(item, path)
             path = [*(step for step in path if step[0].level < item.level), (item, listed)]
+
+
+def _contents_groups(page: Page, found: list[Block]) -> set[Block]:
+    """The lines that divide a table of contents into parts. Their sections are elsewhere."""
+    titles = [a for a, b in pairwise(page.blocks) if a in found and _is_entry(b)]
+    styles = Counter(item.style for item in titles)
+    return {item for item in titles if styles[item.style] > 1}
+
+
+def _is_entry(item: Block) -> bool:
+    if item.label != "text" or not item.text[-1].isdigit():
+        return False
+    *words, number = item.lines[-1].spans
+    tabbed = words and number.x0 - words[-1].x1 > 4 * item.style.size
+    return bool(leader(item.text) or (tabbed and number.text.strip().isdecimal()))
 
 
 def _running_styles(pages: list[Page]) -> set[Style]:
@@ -118,6 +134,8 @@ def _faintly_marked(
     if not any(other.label in ("text", "code") and other.length > 70 for other in ahead[:2]):
         return False
     before = page.blocks[index - 1] if index else item
+    if before.label == "caption" and 0 <= item.y0 - before.y1 < style.size:
+        return False  # the caption's credit or link
     spaced = before.y0 >= item.y0 or (
         before.label != "picture" and item.y0 - before.y1 > following.y0 - item.y1 - 1
     )

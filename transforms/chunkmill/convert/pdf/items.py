@@ -2,7 +2,8 @@
 
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.pdf import layout
-from chunkmill.convert.pdf.lines import Joiner, clean
+from chunkmill.convert.pdf.joining import Joiner
+from chunkmill.convert.pdf.lines import clean
 from chunkmill.convert.pdf.outline import Bookmark
 from chunkmill.convert.pdf.page import Block, Page, turned_size
 from chunkmill.convert.pdf.patterns import CAPTION, MARKER, SENTENCE_END, UNSPACED, leader
@@ -10,7 +11,7 @@ from chunkmill.document import Item
 
 
 def write(pages: list[Page], outline: list[Bookmark], out: Builder) -> None:
-    join = Joiner(line for page in pages for line in page.lines)
+    join = Joiner([line for page in pages for line in page.lines])
     layout.analyse(pages, outline, join)
     writer = _Writer(out, join)
     for page in pages:

@@ -5,7 +5,8 @@ from collections import Counter
 
 from chunkmill.convert.pdf import furniture, headings, outline
 from chunkmill.convert.pdf.figures import take_charts, take_pictures
-from chunkmill.convert.pdf.lines import Joiner, from_row, is_raised
+from chunkmill.convert.pdf.joining import Joiner
+from chunkmill.convert.pdf.lines import from_row, is_raised
 from chunkmill.convert.pdf.page import Block, Line, Page, Style, block, clusters, rows
 from chunkmill.convert.pdf.paragraphs import line_spacing, paragraphs
 from chunkmill.convert.pdf.patterns import CAPTION, MARKER, leader
@@ -26,6 +27,7 @@ def analyse(pages: list[Page], bookmarks: list[outline.Bookmark], join: Joiner) 
             page.blocks = [block("paragraph", [line]) for line in lines]  # lose order before text
         _join_captions(page)
         _label_notes(page, body)
+        page.blocks.sort(key=lambda item: item.label == "footnote")  # after the last column
     outline.mark(pages, bookmarks, body)
     headings.mark(pages, body)
     for item in (item for page in pages for item in page.blocks):

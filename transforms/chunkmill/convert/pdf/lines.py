@@ -1,16 +1,15 @@
-"""Spans into lines, and lines into running text."""
+"""Spans into lines."""
 
 import re
 import unicodedata
 from bisect import bisect
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
 from operator import attrgetter
 
 from chunkmill.convert.pdf.bidi import RIGHT_TO_LEFT, is_right_to_left, logical
 from chunkmill.convert.pdf.page import Line, Rect, Span, Style, hull
-from chunkmill.convert.pdf.patterns import BULLETS, MARKER, UNSPACED
+from chunkmill.convert.pdf.patterns import BULLETS, HANGUL, MARKER, UNSPACED
 
 _LETTERSPACED = re.compile(r"( ?[A-ZÀ-Þ](?![^ ])){6,}")
 _LEFT = attrgetter("x0")
@@ -28,8 +27,6 @@ _TEX_LIGATURES = str.maketrans(
     {27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 11: "ff", 12: "fi", 14: "ffi", 15: "ffl"}
 )
 _LETTER = re.compile("[a-zA-Z\uac00-\ud7af\u3041-\u3096]")
-_HANGUL = re.compile("[\uac00-\ud7af]+")
-_COMPOUND = re.compile(r"\w+(?:-\w+)*")
 
 
 def from_spans(spans: list[Span], rules: Sequence[Rect] = ()) -> list[Line]:
@@ -44,7 +41,40 @@ def from_spans(spans: list[Span], rules: Sequence[Rect] = ()) -> list[Line]:
         else:
             groups.append([span])
     lines = (_line(group, order) for order, group in enumerate(groups))
-    return [line for line in lines if line.text]
+    return _justified([line for line in lines if line.text])
+
+
+def _justified(lines: list[Line]) -> list[Line]:
+    """Join the words that justification has pulled as far apart as the cells of a table."""
+    runs: list[list[Line]] = []
+    for line in lines:
+        last = runs[-1][-1] if runs else line
+        if 0 < line.x0 - last.x1 < 4 * line.style.size and abs(line.y1 - last.y1) < 1:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    for known, run in chain(pairwise(runs), pairwise(reversed(runs))):
+        if len(run) > 1 and len(known) == 1 and _stretched(run, known[0]):
+            run[:] = [from_row(run)]
+    return [line for run in runs for line in run]
+
+
+def _stretched(words: list[Line], full: Line) -> bool:
+    """Whether words are spread evenly to the margin of the line of prose next to them."""
+    first, em = words[0], full.style.size
+    if (
+        abs(words[-1].x1 - full.x1) > 0.15 * em
+        or abs(first.y - full.y) > 2.2 * em
+        or first.style != full.style
+        or first.style.mono
+        or " " not in full.text
+        or MARKER.fullmatch(first.text)
+        or sum(word.text.islower() for word in words) < len(words) / 3
+    ):
+        return False
+    gaps = [right.x0 - left.x1 for left, right in pairwise(words)]
+    single = not any(" " in word.text for word in words)
+    return max(gaps) < 1.1 * em or (single and max(gaps) - min(gaps) < 0.3 * em)
 
 
 def _adjoins(group: list[Span], span: Span, walls: list[Rect]) -> bool:
@@ -129,11 +159,12 @@ def from_row(row: list[Line]) -> Line:
 
 def is_code(line: Line) -> bool:
     """Whether all of a line's letters have a fixed width, and it is not an item of a list."""
-    ideographic = UNSPACED.match(line.text) or _HANGUL.match(line.text)  # always of fixed width
+    ideographic = UNSPACED.match(line.text) or HANGUL.match(line.text)  # always of fixed width
     if (
         not line.style.mono
         or ideographic
         or (MARKER.match(line.text) and not line.spans[0].style.mono)
+        or (len(line.spans) > 1 and is_raised(*line.spans[:2]))  # a footnote that is an address
     ):
         return False
     return all(span.style.mono or not _LETTER.search(span.text) for span in line.spans)
@@ -158,40 +189,3 @@ def _plain(match: re.Match[str]) -> str:
             return "•"  # from a symbol font
     odd = odd.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", odd)))
-
-
-class Joiner:
-    """Joins lines. The document's own words tell a broken word from a hyphenated one."""
-
-    def __init__(self, lines: Iterable[Line]) -> None:
-        self._words: Counter[str] = Counter()
-        for token, count in Counter(" ".join([line.text for line in lines]).split()).items():
-            self._words[token.strip('.,;:!?()[]"“”‘’').lower()] += count
-
-    def __call__(self, texts: Iterable[str]) -> str:
-        parts: list[str] = []
-        for text in texts:
-            if parts:
-                parts[-1] = self.ending(parts[-1], text)
-            parts.append(text)
-        return "".join(parts)
-
-    def ending(self, text: str, following: str) -> str:
-        """`text` as it must end for `following` to be appended."""
-        if text[-1:] in "-‐" and text[-2:-1].isalnum() and (tail := _COMPOUND.match(following)):
-            head, rest = text[:-1].rpartition(" ")[2].lstrip('([“‘"').lower(), tail[0].lower()
-            whole, hyphenated = self._words[head + rest], self._words[f"{head}-{rest}"]
-            if whole != hyphenated:
-                return text[:-1] if whole > hyphenated else text
-            if rest in ("and", "or", "und", "oder"):
-                return text + " "
-            # Each half has been counted once, here.
-            compound = self._words[head] and self._words[rest] > 1 and min(len(head), len(rest)) > 3
-            compound = compound or head in ("cross", "self", "well", "non")
-            broken = text[-2].isalpha() and following[0].islower() and not compound
-            return text[:-1] if broken else text
-        if (tail := _HANGUL.match(following)) and _HANGUL.match(text[-1:]):  # breaks anywhere
-            head = text.rpartition(" ")[2]
-            fragment = any(len(part) == 1 and self._words[part] < 3 for part in (head, tail[0]))
-            return text if fragment or self._words[head + tail[0]] else text + " "
-        return text if UNSPACED.match(text[-1:]) and UNSPACED.match(following) else text + " "

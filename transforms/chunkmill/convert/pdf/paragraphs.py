@@ -34,6 +34,8 @@ def paragraphs(run: list[Line], body: Style, leading: float) -> list[Block]:
             new = not code[index] or line.y0 - above.y1 > 2 * line.style.size
         elif _is_tabbed(text_rows[index]):
             new = True
+        elif MARKER.fullmatch(above.text) and line.style.size > 1.3 * body.size:
+            new = len(group) > 1 or line.y0 - above.y1 > line.style.size  # a title's number
         elif line.style == above.style and line.style.size > 1.3 * body.size and len(group) < 4:
             new = _parted(group, line, _TITLE_SPACING) or above.text.endswith(".")
         else:
@@ -62,7 +64,8 @@ def _parted(group: list[Line], line: Line, leading: float) -> bool:
     widest = max(leading, 1.15) + (0.22 if b.font and not runs_on else 0.4)
     if line.y1 - above.y1 > widest * em or not line.above_or_below(above):
         return True
-    if abs(a.size - b.size) > (0.08 if b.font else 0.3) * em and not (a.mono or b.mono):
+    slack = 0.3 if not b.font else 0.08 if a.font == b.font or runs_on else 0.06
+    if abs(a.size - b.size) > slack * em and not (a.mono or b.mono):
         return True
     if leader(above.text) or (len(line.spans) > 1 and is_raised(*line.spans[:2])):
         return True

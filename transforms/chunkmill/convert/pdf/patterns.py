@@ -18,6 +18,7 @@ CAPTION = re.compile(
     r"(?:\s*(?>[A-Z]?[-.]?\d+(?:[-.–]\d+)*[a-z]?|[IVX]+)(?:$|[-–—.:：\]>]|\s[^a-z])|:\s)"
 )
 NUMERIC = re.compile(r"\W*+\d[\d\W]*+\w?")
+HANGUL = re.compile("[\uac00-\ud7af]+")
 UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uffef]")
 
 

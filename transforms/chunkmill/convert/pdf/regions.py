@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from chunkmill.convert.pdf import cells
 from chunkmill.convert.pdf.bidi import is_right_to_left
-from chunkmill.convert.pdf.lines import Joiner
+from chunkmill.convert.pdf.joining import Joiner
 from chunkmill.convert.pdf.page import Block, Line, Rect, cover, hull, rows
 from chunkmill.convert.pdf.patterns import CAPTION, MARKER, UNSPACED, leader
 
@@ -46,7 +46,7 @@ def regions(
             end = _table_end(bands, at, end, gutters, em)
             group = [item for band in bands[at:end] for item in band]
             lines = [item for item in group if isinstance(item, Line)]
-            if len(lines) == len(group) and _is_table(lines):
+            if len(lines) == len(group) and is_table(lines):
                 yield from _runs(bands[done:at])
                 yield cells.table(lines, [], join)
                 done = end
@@ -141,9 +141,7 @@ def _column_gutter(bands: list[Band], gutters: list[float]) -> float | None:
             if switches <= max(3, fewer / 5) or switches > 1.2 * fewer:
                 candidates.append((2, x))
         elif fewer > 1 and switches <= max(1 + (fewer > 3), fewer / 5):
-            by_column = (
-                len(gutters) > 1 and not any(prose) and _is_table(lines)
-            )  # as some are drawn
+            by_column = len(gutters) > 1 and not any(prose) and is_table(lines)  # as some are drawn
             if not by_column:
                 candidates.append((1, x))
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
@@ -196,7 +194,7 @@ def _table_end(bands: list[Band], start: int, end: int, gutters: list[float], em
     return end
 
 
-def _is_table(lines: list[Line]) -> bool:
+def is_table(lines: list[Line]) -> bool:
     text_rows = rows(lines)
     split = [row for row in text_rows if len(row) > 1]
     if len(split) < 3 or _is_listing(lines):
@@ -221,7 +219,7 @@ def _is_table(lines: list[Line]) -> bool:
     labelled = len(columns) > 1 and all(_is_label(line.text) for line in columns[0])
     if labelled and sum(map(cells.is_number, columns[1])) < len(columns[1]) / 2:
         del columns[0]
-    if len(columns) < 2 or (len(columns) < 4 and _is_contents(text_rows)):
+    if len(columns) < 2 or (len(columns) < 4 and is_contents(text_rows)):
         return False
     if len(columns) > 2:
         return True
@@ -236,7 +234,7 @@ def _is_listing(lines: list[Line]) -> bool:
     return sum(line.style.mono for line in words) > 0.85 * len(words)
 
 
-def _is_contents(text_rows: list[list[Line]]) -> bool:
+def is_contents(text_rows: list[list[Line]]) -> bool:
     """Whether the rows are titles that end in rising page numbers."""
     split = [row for row in text_rows if len(row) > 1]
     ends = [row[-1].text for row in split if _PAGE.fullmatch(row[-1].text)]

@@ -5,10 +5,11 @@ from collections import defaultdict
 from itertools import pairwise
 
 from chunkmill.convert.pdf import cells
-from chunkmill.convert.pdf.lines import Joiner, is_code
+from chunkmill.convert.pdf.joining import Joiner
+from chunkmill.convert.pdf.lines import is_code
 from chunkmill.convert.pdf.page import Block, Line, Page, Rect, clusters, cover, hull, rows
 from chunkmill.convert.pdf.patterns import CAPTION, MARKER
-from chunkmill.convert.pdf.regions import is_prose
+from chunkmill.convert.pdf.regions import is_contents, is_prose, is_table
 
 _TOUCH = 3.5  # points
 
@@ -26,7 +27,7 @@ def take_tables(page: Page, join: Joiner) -> list[Block]:
         lines = [line for line in page.lines + page.asides if area.holds(line)]
         near = [r for r in rules if r.y0 <= area.y1 and r.y1 >= area.y0 and r.above_or_below(area)]
         table = cells.table(lines, near, join)
-        if plausible := _plausible(table):
+        if plausible := _plausible(table) and not _lists_contents(table, near):
             tables.append(table)
             page.take(lines)
         return plausible
@@ -127,6 +128,17 @@ def _plausible(table: Block) -> bool:
     return len(table.cells) > 2 and len(by_row) > 1 and max(by_row.values()) > 1
 
 
+def _lists_contents(table: Block, rules: list[Rect]) -> bool:
+    """Whether this is a table of contents with rules between its entries."""
+    text_rows = rows(table.lines)
+    return (
+        max(map(len, text_rows)) < 4
+        and sum(len(row) > 1 for row in text_rows) > 3
+        and all(rule.height < table.height / 2 for rule in rules)
+        and is_contents(text_rows)
+    )
+
+
 def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
     """Areas where horizontal rules of one length enclose text in columns."""
     stacks: list[list[Rect]] = []
@@ -143,6 +155,7 @@ def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
         x0, _, x1, _ = hull(stack)
         lines = [line for line in page.lines if line.x1 > x0 and line.x0 < x1]
         runs: list[list[tuple[Rect, bool]]] = [[]]
+        bar = None  # a shaded or boxed line, which may be the title of a table below it
         for upper, lower in pairwise(stack):
             slab = Rect(x0, upper.y0, x1, lower.y0)
             if inside := [line for line in lines if slab.y0 < line.y < slab.y1]:
@@ -150,7 +163,11 @@ def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
                 if columns is None:
                     runs.append([])
                 elif columns or runs[-1]:
+                    if bar and not runs[-1] and is_table(inside):
+                        runs[-1].append((bar, True))
                     runs[-1].append((slab, columns))
+                sided = (r.y0 < slab.y < r.y1 and abs(r.x0 - x0) < _TOUCH for r in rules)
+                bar = slab if columns is False and any(sided) else None
         for run in runs:
             slabs = [slab for slab, columns in run if columns]
             if len(slabs) > 1:

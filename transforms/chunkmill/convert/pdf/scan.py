@@ -1,11 +1,13 @@
 """A picture of a page as a `Page`: its text by OCR, and its table rules."""
 
 import math
+from collections.abc import Callable
 from statistics import median
 
 import cv2
 import numpy as np
 from PIL import Image
+from pypdfium2 import PdfBitmap
 
 from chunkmill.convert import ocr
 from chunkmill.convert.options import ConvertOptions
@@ -14,6 +16,19 @@ from chunkmill.convert.pdf.page import Line, Page, Rect, Span, Style, rows, turn
 
 MOST_PIXELS = 20_000_000  # a larger picture is scaled down
 _LEGIBLE = 0.5  # a line of lower confidence is noise
+_DPI = {"auto": 200, "tesseract": 300}
+
+
+def read_rendered(
+    render: Callable[[float], PdfBitmap],
+    number: int,
+    width: float,
+    height: float,
+    options: ConvertOptions,
+) -> tuple[Page, str]:
+    """Like `read`, for what `render` draws at a given number of pixels to the point."""
+    scale = min(_DPI[options.ocr] / 72, (MOST_PIXELS / (width * height)) ** 0.5)
+    return read(render(scale).to_pil().convert("RGB"), number, width, height, options)
 
 
 def read(
@@ -27,9 +42,7 @@ def read(
         found, turns = ocr.paddle(image)
     scale = width / picture.width
     page = Page(number, *turned_size(turns, width, height), turns=-turns % 4)
-    legible = [
-        line for line in found if line.confidence >= (_LEGIBLE if len(line.text) > 2 else ocr.SURE)
-    ]
+    legible = [line for line in found if _is_legible(line, scale)]
     if legible:
         slants = [line.angle for line in legible if line.width > 8 * line.height]
         page.skew = math.radians(median(slants or [0]))
@@ -48,6 +61,13 @@ def read(
             placed.order = order
         page.rules = _rules(np.rot90(image, -turns), page, scale, round(2 * usual))
     return page, _fault(found, options)
+
+
+def _is_legible(line: ocr.Found, scale: float) -> bool:
+    if len(line.text) > 2:
+        return line.confidence >= _LEGIBLE
+    emblem = line.height * scale > 100  # points; a logo may resemble a letter
+    return line.confidence >= (0.95 if emblem else ocr.SURE)
 
 
 def _fault(found: list[ocr.Found], options: ConvertOptions) -> str:
