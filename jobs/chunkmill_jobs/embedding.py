@@ -1,6 +1,5 @@
 """`embed`: workers run the model on slices of the new texts, and the driver commits the shards."""
 
-import os
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -128,7 +127,7 @@ class _Driver:
         with ExitStack() as stack:
             if plan.texts:  # Ray may still refuse, so it comes before the first change
                 actors = stack.enter_context(pool.open_pool(self.options))
-                actors.require_visible(self._paths(journal))
+                actors.require_visible([self.model.name, journal.lease.path])
             self.settings.embed = self.chosen
             journal.put(SETTINGS, msgspec.json.encode(self.settings))
             # The earlier model's vectors go first, so that the table never mixes two models.
@@ -159,13 +158,6 @@ class _Driver:
                 f"{self.model.window:,}. {_rechunk(self.model.name)}"
             )
         return plan
-
-    def _paths(self, journal: Journal) -> list[str]:
-        """The local paths that workers must see."""
-        paths = [self.model.name] if os.path.isabs(self.model.name) else []
-        if journal.store.local:
-            paths.append(journal.store.path(f"{lease.FOLDER}/{journal.lease.run}"))
-        return paths
 
     def _work(self, actors: pool.Pool, plan: EmbedPlan, collector: Collector) -> None:
         gpus = self.options.gpus

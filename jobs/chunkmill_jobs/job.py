@@ -142,12 +142,14 @@ class _Driver:
                 pool.Stage(partial(Chunker, job)),
             ]
         with pool.open_pool(options) as actors:
-            runner = Runner(journal, actors, self.input)
+            source = self.input.path() if self.input and self.input.local else None
+            actors.require_visible([source, journal.lease.path, options.models_dir])
+            runner = Runner(journal, actors)
             journal.put(SETTINGS, msgspec.json.encode(settings))
             expected = shards.ROUTE_SLOWDOWN[options.pdf]
             tasks = shards.deal(plan.new, plan.rewrites, actors.workers, expected)
             while tasks:
-                slow = runner.run(stages, tasks, ("converted", "rechunked", "failed"), "documents")
+                slow = runner.run(stages, tasks)
                 undone = [source for result in slow for source in result.undone]
                 slowdown = max([expected, *(result.slowdown for result in slow)])
                 tasks = shards.deal(undone, [], actors.workers, slowdown)

@@ -87,6 +87,11 @@ class Lease:
         with suppress(StoreError):
             self._write()
 
+    @property
+    def path(self) -> str | None:
+        """Its file, if that is local. A node that sees it sees this very output."""
+        return self.store.path(f"{FOLDER}/{self.run}") if self.store.local else None
+
     def check(self) -> None:
         """Raise unless no other job can have taken over. Call it before every change."""
         if time.monotonic() - self._renewed > EXPIRY_SECONDS / 4:

@@ -1,10 +1,11 @@
 """The typed model behind the flags, the job file and the Python API."""
 
 import difflib
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.convert.options import ConvertOptions
@@ -96,6 +97,12 @@ class JobOptions(ChunkOptions, ConvertOptions, PoolOptions):
     max_memory_mb: int | None = Field(
         None, gt=0, description="memory for a document (default: 4096; 16384 with models)"
     )
+
+    @field_validator("tokenizer", "models_dir", "redact_names")
+    @classmethod
+    def _absolute(cls, name: str | None) -> str | None:
+        """Workers and later commands have other working directories."""
+        return os.path.abspath(name) if name and os.path.isdir(name) else name
 
     @property
     def uses_models(self) -> bool:

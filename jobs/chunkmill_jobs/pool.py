@@ -62,11 +62,12 @@ class Pool:
         if local and options.gpus > (gpus := int(resources.get("GPU", 0))):
             raise UsageError(f"--gpus is {options.gpus}, but this machine has {gpus}.")
 
-    def require_visible(self, paths: Sequence[str]) -> None:
-        """Refuse local paths that a node with CPUs or GPUs cannot see."""
+    def require_visible(self, names: Sequence[str | None]) -> None:
+        """Refuse those names that are local paths, if a node with CPUs or GPUs cannot see them."""
         import ray
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
 
+        paths = [name for name in names if name and os.path.isabs(name)]
         if self.local or not paths:
             return
         look = ray.remote(num_cpus=0)(lambda: [path for path in paths if not os.path.exists(path)])

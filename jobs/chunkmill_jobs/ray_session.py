@@ -64,19 +64,14 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[bool]:
             raise UsageError(f"No Ray cluster answers at {address}. Give the head's HOST:PORT.")
         stack.callback(ray.shutdown)
         quiet: dict[str, Any] = {"configure_logging": False, "log_to_driver": False}
-        with _muted():
+        # Also to join: Ray would else swap 127.0.0.1 for the LAN address, and wait there in vain.
+        with _muted(), loopback():
             if address == "local":
-                with loopback():
-                    ray.init(address, num_cpus=cpus, include_dashboard=False, **quiet)
+                ray.init(address, num_cpus=cpus, include_dashboard=False, **quiet)
             else:
                 try:
                     ray.init(address, **quiet)
-                except (
-                    ConnectionError,
-                    RuntimeError,
-                    ValueError,
-                    ray.exceptions.RayError,
-                ) as error:
+                except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                     cause = " ".join(str(error).split())
                     raise UsageError(f"Cannot join Ray at {address}: {cause}") from None
         yield address == "local"

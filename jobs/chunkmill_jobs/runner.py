@@ -5,38 +5,30 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 
-from chunkmill_jobs import lease
 from chunkmill_jobs.errors import JobError
 from chunkmill_jobs.journal import Journal
 from chunkmill_jobs.pool import Pool, Stage
 from chunkmill_jobs.progress import Progress
 from chunkmill_jobs.records import Result, Task
-from chunkmill_jobs.store import Store
 
 _COMMITS_AT_ONCE = 16
 
 
 class Runner:
-    def __init__(self, journal: Journal, pool: Pool, input: Store | None = None) -> None:
+    def __init__(self, journal: Journal, pool: Pool) -> None:
         self.journal, self.pool = journal, pool
         self.counts: Counter[str] = Counter()  # the sum of the results' counts
         self._numbers = count()
-        paths = [input.path()] if input and input.local else []
-        if journal.store.local:
-            paths.append(journal.store.path(f"{lease.FOLDER}/{journal.lease.run}"))
-        pool.require_visible(paths)
 
-    def run(
-        self, stages: Sequence[Stage], tasks: list[Task], units: Sequence[str], label: str
-    ) -> list[Result]:
-        """Returns the results that handed sources back. The bar shows the counts in `units`."""
+    def run(self, stages: Sequence[Stage], tasks: list[Task]) -> list[Result]:
+        """Returns the results that handed sources back."""
         for task in tasks:
             task.id = f"{self.journal.lease.run:05}-{next(self._numbers):06}"
         open_costs = {task.id: task.cost for task in tasks}
         unfinished = []
         commits: deque[Future] = deque()
         with (
-            Progress(label, sum(open_costs.values()), self.pool.options.quiet) as progress,
+            Progress("documents", sum(open_costs.values()), self.pool.options.quiet) as progress,
             ThreadPoolExecutor(_COMMITS_AT_ONCE) as threads,
         ):
             for result in self.pool.map(stages, tasks):
@@ -46,7 +38,8 @@ class Runner:
                 while commits and (commits[0].done() or len(commits) > _COMMITS_AT_ONCE):
                     commits.popleft().result()
                 self.counts.update(result.counts)
-                progress.advance(cost, sum(result.counts[u] for u in units), result.counts["pages"])
+                done = sum(result.counts[kind] for kind in ("converted", "rechunked", "failed"))
+                progress.advance(cost, done, result.counts["pages"])
                 if result.undone:
                     unfinished.append(result)
             for commit in commits:

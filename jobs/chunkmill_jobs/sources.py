@@ -30,7 +30,7 @@ def find_files(options: JobOptions, output: Store) -> Input:
     if output.holds(given):
         raise UsageError(f"The input {given} is inside the output. Choose another output.")
     store, name = given.split()
-    if re.match(r"\w+://+[^/]", repr(store)) and (file := listing.describe(store, name)):
+    if name and (file := listing.describe(store, name)):
         source = _source(file)
         if (public := posixpath.basename(repr(given))) != name:  # a signed URL
             source.path, source.location = public, name
@@ -45,7 +45,7 @@ def find_files(options: JobOptions, output: Store) -> Input:
         return Input(given, found)
 
     pattern = name
-    while _GLOB.search(repr(store)) and not (store.local and os.path.isdir(store.path())):
+    while name and _GLOB.search(repr(store)) and not (store.local and os.path.isdir(store.path())):
         store, name = store.split()
         pattern = f"{name}/{pattern}"
     matches = re.compile(glob_translate(pattern)).match

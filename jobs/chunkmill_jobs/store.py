@@ -49,7 +49,11 @@ class Store:
         self.local = protocol in ("file", "local") and "::" not in url
         self.s3 = protocol in ("s3", "s3a")
         if self.local:
-            url = "file://" + os.path.realpath(fsspec.core.strip_protocol(url))
+            path = Path(fsspec.core.strip_protocol(url))
+            # Links are followed, so that `holds` sees through them, but a file keeps its name.
+            url = (
+                f"file://{path.parent.resolve() / path.name if path.is_file() else path.resolve()}"
+            )
         elif self.s3:
             if _CREDENTIALS.search(url):
                 raise UsageError("Give S3 keys in the environment or storage options, not the URL.")
@@ -87,8 +91,10 @@ class Store:
         return posixpath.join(repr(self), name)
 
     def split(self) -> tuple[Self, str]:
-        """The parent folder, and this one's name in it."""
+        """The parent folder, and this one's name in it. A bucket is its own parent."""
         head, _, name = self._url.rpartition("/")
+        if head.endswith(":/"):
+            return self, ""
         parent = type(self)(head if head != "file://" else "/", self.options, self.patience)
         return parent, name
 

@@ -12,6 +12,7 @@ from chunkmill.errors import DocumentError
 from chunkmill.rows import Row, failure_row
 from chunkmill_jobs import shards
 from chunkmill_jobs.attempts import Attempt
+from chunkmill_jobs.errors import JobError
 from chunkmill_jobs.fetch import Content, Fetcher
 from chunkmill_jobs.options import JobOptions
 from chunkmill_jobs.output import Output
@@ -42,6 +43,8 @@ class Worker:
 
     def __init__(self, job: Job) -> None:
         self.job, self.steps = job, Steps(job.options, job.spec)
+        if job.output.store.local and not job.output.settings():  # a node that joined later
+            raise JobError(f"A worker cannot see {job.output.store}. Mount it on every node.")
 
     def __call__(self, task: Task) -> Result:
         attempt = Attempt(self.job.output.store, task.id)

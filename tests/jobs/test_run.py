@@ -133,6 +133,25 @@ def test_every_odd_file_on_a_disk_is_accounted_for(inline, tmp_path):
     assert chunkmill_jobs.run(folder, tmp_path / "out", max_file_mb=1).converted == 0
 
 
+def test_a_whole_bucket_and_a_linked_file_are_inputs(inline, bucket, tmp_path):
+    chunkmill_jobs.convert(write(bucket, {"x/a.md": "Hi."}), tmp_path / "one")
+    (tmp_path / "b.md").symlink_to(write(tmp_path, {"blob": "Hi."}) / "blob")
+    chunkmill_jobs.convert(tmp_path / "b.md", tmp_path / "two")
+    found = [
+        row["source_path"] for out in ("one", "two") for row in rows(tmp_path / out, "documents")
+    ]
+    assert found == ["x/a.md", "b.md"]
+
+
+def test_a_tokenizer_folder_is_found_from_any_directory(inline, tmp_path, monkeypatch):
+    AutoTokenizer.from_pretrained(DEFAULT_TOKENIZER).save_pretrained(tmp_path / "tok")
+    monkeypatch.chdir(tmp_path)
+    chunkmill_jobs.run(EXAMPLES, "out", tokenizer="tok", max_tokens=64)
+    monkeypatch.chdir("out")
+    assert chunkmill_jobs.run(EXAMPLES, ".", tokenizer="../tok", max_tokens=64).unchanged == 5
+    assert not chunkmill_jobs.verify(".").faults
+
+
 def test_convert_then_chunk_equals_run(inline, finished, tmp_path):
     converted, chunked = tmp_path / "converted", tmp_path / "chunked"
     chunkmill_jobs.convert(EXAMPLES, converted)

@@ -49,7 +49,7 @@ def failure_row(path: str, uri: str, stage: str, error: DocumentError) -> Row:
         "status": "failed",
         "stage": stage,
         "reason": error.reason,
-        "message": error.message,
+        "message": error.message.encode(errors="replace").decode(),  # it may quote anything
     }
 
 

@@ -25,7 +25,7 @@ FORMATS = {kind for kind in InputFormat if kind.value not in LEFT_TO_DOCLING}
 
 def document_converter(options: ConvertOptions | None = None) -> DocumentConverter:
     """A `DocumentConverter` that reads files as `chunkmill convert` does."""
-    options = options or ConvertOptions.model_validate({})
+    options = options or ConvertOptions()
     route.check(options)
     backend = type("Backend", (Backend,), {"settings": options})
     converter = DocumentConverter()
