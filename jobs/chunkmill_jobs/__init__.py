@@ -1,7 +1,6 @@
 """chunkmill's jobs. Names load on first use, so that the command line starts at once."""
 
-import importlib
-from typing import Any
+from chunkmill.lazy import loader
 
 _HOMES = {
     "run": "job",
@@ -17,9 +16,4 @@ _HOMES = {
     "Summary": "summary",
 }
 __all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)

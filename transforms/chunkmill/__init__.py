@@ -1,7 +1,6 @@
 """Documents to chunks. Names load on first use, so that importing the package costs nothing."""
 
-import importlib
-from typing import Any
+from chunkmill.lazy import loader
 
 _HOMES = {
     "ChunkOptions": "chunk.options",
@@ -17,9 +16,4 @@ _HOMES = {
     "Convert": "stages",
 }
 __all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)
