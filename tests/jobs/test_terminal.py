@@ -8,15 +8,23 @@ import signal
 import struct
 import subprocess
 import sys
+import tempfile
 import termios
 import time
 from contextlib import suppress
 
 import psutil
+import pytest
 from tests.helpers import command, note, rows, wait_for, write
 
-# What the user's shell would have: none of the settings that the test session gives Ray.
-PLAIN = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+
+@pytest.fixture
+def plain():
+    """A user's shell: none of the tests' settings for Ray, and no note of the tests' cluster."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # short, for Ray's sockets
+        yield {k: v for k, v in os.environ.items() if not k.startswith("RAY_")} | {
+            "RAY_TMPDIR": folder
+        }
 
 
 def addresses(processes):
@@ -29,15 +37,15 @@ def addresses(processes):
                 )
 
 
-def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(tmp_path):
+def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(plain, tmp_path):
     marker, output = tmp_path / "reached", tmp_path / "out"
-    # The images are the first shard, and the last file hangs until it is interrupted.
+    # The image is the first shard, and the last file hangs until it is interrupted.
     files = {"a.png": "A note, whatever its name says.", "b.md": note(1)}
     source = write(tmp_path / "in", files | {"z.txt": f"!fault hang {marker}"})
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
     line = [sys.executable, "-m", "chunkmill_jobs", "run", source, output, "--workers", "1"]
-    job = subprocess.Popen(line, stdout=terminal, stderr=terminal, env=PLAIN, process_group=0)
+    job = subprocess.Popen(line, stdout=terminal, stderr=terminal, env=plain, process_group=0)
     os.close(terminal)
     try:
         wait_for(lambda: marker.exists() and list(output.glob("_state/commits/*")))
@@ -57,7 +65,7 @@ def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(tmp_pat
     gone = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
     wait_for(lambda: not any(p.is_running() and p.status() not in gone for p in family))
 
-    done = command("run", source, output, "--max-failure-rate", 1, env=PLAIN)
+    done = command("run", source, output, "--max-failure-rate", 1, env=plain)
     assert (done.returncode, done.stderr) == (0, "")
     assert "2 converted, 1 unchanged" in done.stdout
     assert len(rows(output, "documents") + rows(output, "failures")) == 3

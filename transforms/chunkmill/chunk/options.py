@@ -43,7 +43,7 @@ class ChunkOptions(BaseModel):
     )
     image_placeholder: str = Field(default="", description="text that stands for a picture")
     image_references: bool = Field(
-        default=False, description="write a picture's address as ![Image](...)"
+        default=False, description="write a picture's address as a Markdown image"
     )
     serializer_provider: str | None = Field(
         default=None, description="a Docling serializer provider, as module:Class"
