@@ -141,5 +141,6 @@ def execute(arguments: Sequence[str]) -> int:
 
 def main() -> NoReturn:
     sys.path.append(os.getcwd())  # for module:Class
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(execute(sys.argv[1:]))
