@@ -45,7 +45,10 @@ def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(plain, 
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
     line = [sys.executable, "-m", "chunkmill_jobs", "run", source, output, "--workers", "1"]
+    # Tests that run in the background ignore Ctrl-C, and the job would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     job = subprocess.Popen(line, stdout=terminal, stderr=terminal, env=plain, process_group=0)
+    signal.signal(signal.SIGINT, inherited)
     os.close(terminal)
     try:
         wait_for(lambda: marker.exists() and list(output.glob("_state/commits/*")))
