@@ -170,7 +170,7 @@ class _Driver:
                     collector.commit_ready()
 
     def _summary(self, plan: EmbedPlan) -> EmbedSummary:
-        where = repr(self.output.store).removeprefix("file://")
+        where = self.output.store.shown()
         return EmbedSummary(where, self.chosen["model"], plan.chunks, plan.texts, plan.tokens)
 
     def _close(self, journal: Journal, summary: EmbedSummary) -> EmbedSummary:

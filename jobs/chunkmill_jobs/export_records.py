@@ -89,7 +89,7 @@ def export(
         parallel(lambda file: target.write(names[file[0]], file[1]), batch)
     record(wanted)
     chunks = sum(commit.rows("chunks") for commit in commits)
-    return Export(repr(target).removeprefix("file://"), len(wanted), chunks, len(ours - wanted))
+    return Export(target.shown(), len(wanted), chunks, len(ours - wanted))
 
 
 def _manifest(target: Store) -> dict[str, list[str]]:

@@ -81,7 +81,7 @@ class _Driver:
             engine.check(ChunkOptions(**options.subset(ChunkOptions)), self.spec)
 
     def drive(self) -> Summary:
-        summary = Summary(repr(self.output.store).removeprefix("file://"))
+        summary = Summary(self.output.store.shown())
         if self.options.dry_run:
             with refusing():
                 _, _, plan, refusal = self._plan()

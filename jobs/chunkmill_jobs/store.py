@@ -90,6 +90,10 @@ class Store:
     def uri(self, name: str) -> str:
         return posixpath.join(repr(self), name)
 
+    def shown(self, name: str = "") -> str:
+        """The folder, or a file in it, as a user would type it."""
+        return (self.uri(name) if name else repr(self)).removeprefix("file://")
+
     def split(self) -> tuple[Self, str]:
         """The parent folder, and this one's name in it. A bucket is its own parent."""
         head, _, name = self._url.rpartition("/")
