@@ -28,13 +28,16 @@ class Convert:
     def __init__(self, *, root: str = "", **options: Any) -> None:
         self.root = root and root.rstrip("/") + "/"
         self.options = ConvertOptions(**options)
+        self._checked = False
 
     def __call__(self, batch: "pa.Table") -> "pa.Table":
         import pyarrow as pa
 
         from chunkmill.schemas import CONVERTED
 
-        route.check(self.options)
+        if not self._checked:  # once, for it may start a program or ask the hub
+            route.check(self.options)
+            self._checked = True
         rows = []
         for file in pa.table(batch).select(["path", "bytes"]).to_pylist():
             found: Any = [(file["path"], file["bytes"])]
