@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from io import BytesIO
+from itertools import groupby
+from operator import attrgetter
 
-import pyarrow.parquet as pq
+import numpy as np
 
 from chunkmill.convert import archive
 from chunkmill.convert.options import ConvertOptions
@@ -13,6 +14,7 @@ from chunkmill.errors import DocumentError
 from chunkmill.rows import Row, sha256
 from chunkmill_jobs import listing
 from chunkmill_jobs.errors import JobError, StoreError, Unavailable
+from chunkmill_jobs.output import read_rows
 from chunkmill_jobs.records import Source
 from chunkmill_jobs.store import THREADS, Store
 
@@ -32,13 +34,10 @@ class Fetcher:
             yield from self._stored(sources)
             return
         for source, data in zip(sources, self._ahead(sources), strict=True):
-            digest = sha256(data) if isinstance(data, bytes) else ""
-            if data is None or (
-                isinstance(data, bytes) and data and archive.is_archive(source.path)
-            ):
-                yield source, digest, self._members(source, data)
+            if isinstance(data, bytes):
+                yield source, sha256(data), archive.contents(source.path, data, self.options)
             else:
-                yield source, digest, iter([(source.path, data)])
+                yield source, "", iter([(source.path, data)]) if data else self._members(source)
 
     def _ahead(self, sources: list[Source]) -> Iterator[bytes | DocumentError | None]:
         if self.store.local:
@@ -69,10 +68,9 @@ class Fetcher:
         except StoreError as error:
             return self._blame(error)
 
-    def _members(self, source: Source, data: bytes | None) -> Iterator[tuple[str, Content]]:
-        name = source.location or source.path
+    def _members(self, source: Source) -> Iterator[tuple[str, Content]]:
         try:
-            with BytesIO(data) if data else self.store.open(name, source.size) as file:
+            with self.store.open(source.location or source.path, source.size) as file:
                 yield from archive.members(source.path, file, self.options, source.share)
         except StoreError as error:
             yield source.path, self._blame(error)
@@ -86,18 +84,12 @@ class Fetcher:
         return DocumentError("unreadable", f"{error}. The next run tries it again.")
 
     def _stored(self, sources: list[Source]) -> Iterator[Fetched]:
-        by_file: dict[str, dict[int, Source]] = {}
-        for source in sources:
-            by_file.setdefault(source.location, {})[source.row] = source
-        for name, wanted in by_file.items():
-            if not (found := listing.describe(self.store, name)):
+        in_order = sorted(sources, key=attrgetter("location", "row"))
+        for name, group in groupby(in_order, attrgetter("location")):
+            if not (file := listing.describe(self.store, name)):
                 raise JobError(f"A worker cannot find {self.store.uri(name)}.")
-            file, start = pq.ParquetFile(self.store.open(name, found.size)), 0
-            for group in range(file.num_row_groups):
-                end = start + file.metadata.row_group(group).num_rows
-                if numbers := [number for number in wanted if start <= number < end]:
-                    table = file.read_row_group(group, use_threads=False)
-                    for number in numbers:
-                        row = table.slice(number - start, 1).to_pylist()[0]
-                        yield wanted[number], "", iter([(wanted[number].path, row)])
-                start = end
+            wanted = list(group)
+            tables = read_rows(self.store, name, file.size, np.array([s.row for s in wanted]))
+            rows = (row.to_pylist()[0] for table in tables for row in table.to_batches(1))
+            for source, row in zip(wanted, rows, strict=True):
+                yield source, "", iter([(source.path, row)])

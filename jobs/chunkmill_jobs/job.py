@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -132,13 +132,11 @@ class _Driver:
             journal.put(SETTINGS, msgspec.json.encode(settings))
             return Counter()
         options = self.options
-        job = Job(
-            options, self.spec, keys_for(settings, options, self.root), self.input, self.output
-        )
+        job = Job(options, self.spec, plan.keys, self.input, self.output)
         stages = [pool.Stage(partial(Worker, job))]
         if options.gpus:
             stages = [
-                pool.Stage(partial(Converter, job), options.gpus),
+                pool.Stage(partial(Converter, replace(job, spec=None)), options.gpus),
                 pool.Stage(partial(Chunker, job)),
             ]
         with pool.open_pool(options) as actors:

@@ -105,18 +105,26 @@ class Output:
     def take(
         self, table: str, part: Part, rows: "np.ndarray", columns: list[str] | None = None
     ) -> "pa.Table":
-        """A part's rows by their rising numbers. Only their row groups are read."""
+        """A part's rows by their rising numbers."""
         import pyarrow as pa
-        import pyarrow.parquet as pq
 
-        with self.store.open(f"{table}/{part.name}", part.size) as source:
-            file, found = pq.ParquetFile(source), []
-            for group in range(file.num_row_groups):
-                count = file.metadata.row_group(group).num_rows
-                if len(inside := rows[(rows >= 0) & (rows < count)]):
-                    found.append(file.read_row_group(group, columns, False).take(inside))
-                rows = rows - count
+        found = read_rows(self.store, f"{table}/{part.name}", part.size, rows, columns)
         return pa.concat_tables(found)
+
+
+def read_rows(
+    store: Store, name: str, size: int, rows: "np.ndarray", columns: list[str] | None = None
+) -> Iterator["pa.Table"]:
+    """A Parquet file's rows by their rising numbers. Only their row groups are read, in turn."""
+    import pyarrow.parquet as pq
+
+    with store.open(name, size) as source:
+        file = pq.ParquetFile(source)
+        for group in range(file.num_row_groups):
+            count = file.metadata.row_group(group).num_rows
+            if len(inside := rows[(rows >= 0) & (rows < count)]):
+                yield file.read_row_group(group, columns, use_threads=False).take(inside)
+            rows = rows - count
 
 
 def live(records: list[Commit]) -> list[Commit]:

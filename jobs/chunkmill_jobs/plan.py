@@ -16,6 +16,7 @@ MOST_SMALL_SHARDS = 32
 
 @dataclass
 class Plan:
+    keys: Keys  # of the shards that it makes
     new: list[Source] = field(default_factory=list)
     rewrites: list[Task] = field(default_factory=list)  # of shards that exist
     stored: int = 0  # documents in the output
@@ -50,7 +51,7 @@ def make_plan(
     sources: list[Source] | None, commits: list[Commit], keys: Keys, retry_failed: bool = False
 ) -> Plan:
     """`sources` is None when an output is chunked in place, without a look at its input."""
-    plan = Plan()
+    plan = Plan(keys)
     listed = {source.path: source for source in sources or ()}
     seen: set[str] = set()
     shares: dict[str, set[tuple[int, int]]] = defaultdict(set)

@@ -6,7 +6,6 @@ from functools import partial
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.chunk.tokenizer import TokenizerSpec
 from chunkmill.convert.options import ConvertOptions
-from chunkmill.errors import DocumentError
 from chunkmill.rows import Row
 from chunkmill.stages import Chunk, Convert
 from chunkmill_jobs.options import JobOptions
@@ -32,8 +31,6 @@ class _Child:
 
     def chunk(self, document: Row) -> list[Row]:
         rows = self.chunker.document(document)
-        if not rows:
-            raise DocumentError("empty", "It has no text to chunk.")
         if self.options.tokens:
             encoded = self.chunker.engine.tokenizer.encode([row["contents"] for row in rows])
             for row, tokens in zip(rows, encoded, strict=True):

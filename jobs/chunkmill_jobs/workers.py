@@ -116,10 +116,7 @@ class Worker:
 
 
 class Converter(Worker):
-    """The first half of a `Worker`, for the GPU pool."""
-
-    def __init__(self, job: Job) -> None:
-        self.job, self.steps = job, Steps(job.options, None)
+    """The first half of a `Worker`, for the GPU pool. Its job needs no `spec`."""
 
     def __call__(self, task: Task) -> tuple[Task, list[Outcome]]:  # type: ignore[override]
         outcomes = self.read(task, Attempt(self.job.output.store, f"{task.id}-gpu"))

@@ -53,7 +53,7 @@ def test_limits():
     for _ in range(archive.MAX_NESTING):
         deep = zipped({"a.zip": deep})
     assert list(unpack(deep).values()) == ["too_large"]
-    assert unpack(zipped({})) == {"a.zip": "empty"}
+    assert unpack(zipped({})) == unpack(b"") == {"a.zip": "empty"}
 
 
 def test_passwords():

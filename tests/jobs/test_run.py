@@ -8,6 +8,7 @@ import zipfile
 
 import duckdb
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from docling_core.types.doc import DoclingDocument
@@ -237,3 +238,19 @@ def test_verify_names_what_is_wrong(finished, tmp_path):
     assert verdict.exit_status == 1
     for fault in ("notes.txt", "no commit", "wrong token count", "another has", "over the limit"):
         assert fault in str(verdict)
+
+
+def test_the_job_and_the_public_steps_agree_on_files_without_text(inline, tmp_path, caplog):
+    from chunkmill import Chunk, Convert
+
+    orphaned = DoclingDocument(name="orphaned")
+    orphaned.add_text(label="text", text="Not in the body.")
+    orphaned.body.children.clear()
+    files = {"a.zip": b"", "b.json": orphaned.model_dump_json(by_alias=True).encode()}
+    assert chunkmill_jobs.run(write(tmp_path / "in", files), tmp_path / "out").failures == {
+        "empty": 2
+    }
+    converted = Convert()(pa.table({"path": list(files), "bytes": list(files.values())}))
+    assert converted["reason"][0].as_py() == "empty"
+    assert len(Chunk()(converted)) == 0
+    assert "b.json: It has no text to chunk." in caplog.text

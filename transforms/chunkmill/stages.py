@@ -1,9 +1,9 @@
 """`Convert` and `Chunk`: Arrow in, Arrow out, for `Dataset.map_batches`."""
 
+import logging
 import posixpath
 import time
 from collections.abc import Callable
-from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from chunkmill.chunk.engine import Engine
@@ -40,10 +40,7 @@ class Convert:
             self._checked = True
         rows = []
         for file in pa.table(batch).select(["path", "bytes"]).to_pylist():
-            found: Any = [(file["path"], file["bytes"])]
-            if archive.is_archive(file["path"]):
-                found = archive.members(file["path"], BytesIO(file["bytes"]), self.options)
-            for uri, data in found:
+            for uri, data in archive.contents(file["path"], file["bytes"], self.options):
                 path = uri.removeprefix(self.root)
                 if isinstance(data, DocumentError):
                     rows.append(failure_row(path, uri, "read", data))
@@ -71,8 +68,9 @@ class Convert:
 class Chunk:
     """Rows of `documents/` to rows of `chunks/`. Takes the fields of `ChunkOptions`.
 
-    Rows without `contents`, which are `Convert`'s failures, give no chunks. Pass a `spec` from
-    `resolve` to look the tokenizer up once on the driver, and not in every actor.
+    Rows without `contents`, which are `Convert`'s failures, give no chunks. Any other row that
+    gives none is logged as a warning. Pass a `spec` from `resolve` to look the tokenizer up once
+    on the driver, and not in every actor.
     """
 
     def __init__(self, *, spec: TokenizerSpec | None = None, **options: Any) -> None:
@@ -85,9 +83,16 @@ class Chunk:
         from chunkmill.schemas import CHUNKS
 
         documents = pa.table(batch).select(["document_id", "contents", *SOURCE_COLUMNS]).to_pylist()
-        rows = [row for each in documents if each["contents"] for row in self.document(each)]
+        rows = []
+        for document in (each for each in documents if each["contents"]):
+            try:
+                rows += self.document(document)
+            except DocumentError as error:
+                logging.getLogger("chunkmill").warning("%s: %s", document["source_path"], error)
         return pa.Table.from_pylist(rows, CHUNKS)
 
     def document(self, row: Row) -> list[Row]:
-        """One document's rows."""
-        return chunk_rows(row, self.engine.chunks(row["contents"]))
+        """One document's rows, at least one, or `DocumentError`."""
+        if not (chunks := self.engine.chunks(row["contents"])):
+            raise DocumentError("empty", "It has no text to chunk.")
+        return chunk_rows(row, chunks)

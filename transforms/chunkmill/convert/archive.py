@@ -4,7 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from io import BytesIO
+from io import SEEK_END, BytesIO
 from lzma import LZMAError
 from typing import IO
 
@@ -33,6 +33,11 @@ def size_refusal(size: int, options: ConvertOptions) -> DocumentError | None:
         return None
     message = f"Over {options.max_file_mb:,} MB. Raise --max-file-mb to read it."
     return DocumentError("too_large", message)
+
+
+def contents(path: str, data: bytes, options: ConvertOptions) -> Iterator[Member]:
+    """The documents in a file: an archive's members, else the file itself."""
+    return members(path, BytesIO(data), options) if is_archive(path) else iter([(path, data)])
 
 
 def members(
@@ -83,6 +88,8 @@ class _Unpacker:
         if depth > MAX_NESTING:
             message = f"Archives nested over {MAX_NESTING} deep. Unpack the outer ones."
             raise DocumentError("too_large", message)
+        if not file.seek(0, SEEK_END):
+            raise DocumentError("empty", "The file is empty. Save or upload it again.")
         try:
             archive = zipfile.ZipFile(file)
         except (*_DAMAGE, NotImplementedError) as error:
