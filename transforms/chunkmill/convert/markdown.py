@@ -38,7 +38,7 @@ EXPLICIT_ID = re.compile(r"\{#([\w:.-]+)\}\s*$")
 
 
 def read(data: bytes, out: Builder) -> None:
-    text, title = _split_front_matter(to_text(data))
+    text, title = _split_front_matter(to_text(data, out))
     markup = pyromark.html(text, options=SYNTAX)
     if "<table><thead>" in markup and (widened := _widen_tables(text)) != text:
         markup = pyromark.html(widened, options=SYNTAX)

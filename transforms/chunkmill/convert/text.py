@@ -10,7 +10,7 @@ GAP = re.compile(r"\n\s*\n|[\f\x1a\u2029]")
 
 
 def read(data: bytes, out: Builder) -> None:
-    add_text(to_text(data), out)
+    add_text(to_text(data, out), out)
 
 
 def add_text(text: str, out: Builder) -> None:

@@ -12,7 +12,7 @@ MUCH_TEXT = 1000  # characters
 
 
 def read(data: bytes, out: Builder) -> None:
-    add_page(to_text(data), out)
+    add_page(to_text(data, out), out)
 
 
 def add_page(markup: str, out: Builder, part: str | None = None) -> None:
