@@ -48,6 +48,8 @@ def test_rows_are_located_in_the_source():
         ("a,b\nx,1\n\nc,d\ny,2", [[["*a", "*b"], ["x", "1"]], [["*c", "*d"], ["y", "2"]]]),
         ("a,b\nx,y\n\nv,w\nt,u", [[["*a", "*b"], ["x", "y"], ["v", "w"], ["t", "u"]]]),
         ("a,b\nx,1\n\nEast\ny,2", [[["*a", "*b"], ["x", "1"], ["East", ""], ["y", "2"]]]),
+        ("a,,c\nx,y,z\nu,v,w", [[["*a", "", "*c"], ["x", "y", "z"], ["u", "v", "w"]]]),
+        ("In,,Out,\na,b,a,b\n1,2,3,4", [[["*In", "", "*Out", ""], ["*a", "*b"] * 2, list("1234")]]),
         ("x,1\ny,2", [[["x", "1"], ["y", "2"]]]),
         ("port,2023\nHull,7", [[["*port", "*2023"], ["Hull", "7"]]]),
         (",n\n0,7\n1,8", [[["", "*n"], ["0", "7"], ["1", "8"]]]),
@@ -57,6 +59,27 @@ def test_rows_are_located_in_the_source():
 )
 def test_tables_and_their_headers(source, expected):
     assert tables("a.csv", source) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (",Sales,,Costs,\nport,Q1,Q2,Q1,Q2", "Sales Q1|Sales Q2|Costs Q1|Costs Q2"),
+        ("port,Sales,,Costs,\n,net,gross,fuel,crew", "Sales net|Sales gross|Costs fuel|Costs crew"),
+        (",2023,2023,2024,2024\nport,Q1,Q2,Q1,Q2", "2023 Q1|2023 Q2|2024 Q1|2024 Q2"),
+        ("port,Sales,,,\n,2021,2022,2023,2024", "Sales 2021|Sales 2022|Sales 2023|Sales 2024"),
+        ("port,a,,c,d\nLeith,1,2,3,4", "a||c|d"),
+        ("port,a,,c,d\nLeith,n/a,n/a,n/a,n/a", "a||c|d"),
+    ],
+)
+def test_group_names_over_column_names_need_no_merged_cells(header, names):
+    [table] = document("a.csv", f"{header}\nHull,1,2,3,4\nGoole,5,6,7,8").tables
+    flagged = [c for c in table.data.table_cells if c.column_header]
+    found = (
+        " ".join(c.text for c in flagged if c.start_col_offset_idx <= n < c.end_col_offset_idx)
+        for n in range(1, 5)
+    )
+    assert "|".join(found) == names
 
 
 def test_any_cell_text_survives():

@@ -127,6 +127,12 @@ def test_notes_follow_their_reference_and_headers_are_furniture():
     ]
 
 
+def test_text_after_a_reference_in_its_run_stays():
+    runs = '<w:r><w:commentReference w:id="1"/><w:t>One</w:t><w:footnoteReference w:id="7"/>'
+    runs += '<w:t> two</w:t></w:r><w:r><w:footnoteReference w:id="8" w:customMarkFollows="1"/>'
+    assert texts(docx(para(runs + "<w:t>*</w:t></w:r>"))) == ["One[1] two[*]"]
+
+
 def test_a_text_box_is_read_once():
     box = f"<w:drawing><w:txbxContent>{para('Boxed')}</w:txbxContent></w:drawing>"
     both = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
@@ -155,10 +161,9 @@ def test_equations_are_latex():
 
 
 def test_merged_and_nested_cells_load_in_docling():
-    wide = '<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>' + para("Wide")
     top = '<w:tcPr><w:vMerge w:val="restart"/></w:tcPr>' + para("Tall")
     rest = "<w:tcPr><w:vMerge/></w:tcPr>" + para("")
-    body = table([wide], [top, table(["a", "b"], ["c", "d"])], [rest, "e"])
+    body = table([wide("Wide")], [top, table(["a", "b"], ["c", "d"])], [rest, "e"])
     contents = converted("a.docx", word(body)).contents
     grid = DoclingDocument.model_validate_json(contents).tables[0].data.grid
     assert [[cell.text for cell in row] for row in grid] == [
@@ -166,6 +171,13 @@ def test_merged_and_nested_cells_load_in_docling():
         ["Tall", "a; b\nc; d"],
         ["Tall", "e"],
     ]
+
+
+YEAR = ["", "2024", "Port", "Q1", "Q2"]
+
+
+def wide(text):
+    return '<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>' + para(text)
 
 
 def bold(text):
@@ -180,6 +192,12 @@ def bold(text):
         (table([bold("Term"), bold("Meaning")], ["a", "b"]), ["Term", "Meaning"]),
         (table(["A", "B"], ["a", "b"], row_settings="<w:tblHeader/>"), ["A", "B"]),
         (table(["Part", "Bay", "Count"], ["saw", "2", "3"]), ["Part", "Bay", "Count"]),
+        (table(["Port", "2023", "2024/25"], ["Hull", "2", "3"]), ["Port", "2023", "2024/25"]),
+        (table(["Hull", "1299", "2023"], ["Goole", "1826", "2024"]), []),
+        (table(["Hull", "east", "2023"], ["Goole", "west", "2024"]), []),
+        (table(["Founded", "1998"], *[["Staff", "40"]] * 3), []),
+        (table(["", wide("2024")], ["Port", "Q1", "Q2"], ["Hull", "2", "3"]), YEAR),
+        (table([wide("Holder")], ["Name", "Wren"], ["Town", "Kelby"]), []),
     ],
 )
 def test_a_header_is_flagged_only_where_there_is_one(body, expected):

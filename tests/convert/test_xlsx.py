@@ -84,6 +84,15 @@ def test_formulas_without_a_value_show_their_text():
     assert cells(table) == ["n", "x", "1", "=A2*$A$2", "2", "=A3*$A$2"]
 
 
+def test_a_zero_that_stands_in_for_a_result_is_not_a_value():
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", [0, 4, "=A1+B1"])
+        sheet.write_formula("D1", "=B1*2", value=8)
+    assert cells(read("a.xlsx", buffer.getvalue()).tables[0]) == ["0", "4", "=A1+B1", "8"]
+
+
 def test_strings_lose_escapes_and_phonetic_guides():
     raised = '<rPr><vertAlign val="superscript"/></rPr>'
     strings = f"<si><r><t>m</t></r><r>{raised}<t>2</t></r></si>"

@@ -1,23 +1,16 @@
 """Find the titles, notes, tables and headers in a grid of cell texts: a CSV file or a sheet."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
 from chunkmill.convert.builder import Builder
+from chunkmill.convert.headers import SAMPLE, VALUE, mark_header, spread_groups
 from chunkmill.document import Cell, Item, Locator
 
 Merge = tuple[int, int, int, int]  # first row, first column, last row, last column; from 1
 Corners = dict[tuple[int, int], tuple[int, int]]  # a merge's last row and column by its first
-
-SAMPLE = 20  # rows that are looked at to judge a table
-VALUE = re.compile(
-    r"(?P<year>(19|20)\d\d)"
-    r"|(?P<date>\d{4}[-/]\d\d?|\d{1,4}([-/.])\d\d?\4\d{1,4}([ T].*)?)"
-    r"|(?P<number>[-+−(]?[$€£¥₹]? ?-?[.,]?\d[\d\s.,:']*([eE][-+]?\d+)?[%$€£¥₹]?\)?)"
-)
 
 
 class Row(NamedTuple):
@@ -133,7 +126,7 @@ def _table_start(block: list[Row], corners: Corners) -> int:
                 start += offset
             break
         labelled = width > 3 or len(row.columns) == 1 or row.texts[0].endswith(":")
-        grouping = len(row.columns) == 2 and (row.number, row.columns[1]) in corners
+        grouping = _names_groups(row, sample[offset + 1], corners)
         if not labelled or grouping or row.columns[0] != left:
             break
     if start and len((last := block[start - 1]).columns) == 1 and last.columns[0] > left:
@@ -162,21 +155,13 @@ def _continues(table: list[Row], body: list[Row], *, titled: bool) -> bool:
     return not (apart and known != {column for row in body[:SAMPLE] for column in row.columns})
 
 
-def _header_rows(table: list[Row], corners: Corners) -> int:
-    if len(table) > 1 and (values := table[0].values()) and values == table[1].values():
-        return 0
-    # A name merged over several columns or rows has more names under it.
-    rows = 1
-    while rows < min(len(table) - 1, 4) and "number" not in table[rows].values().values():
-        row, below = table[rows - 1], table[rows]
-        merged = [(c, *corners[row.number, c]) for c in row.columns if (row.number, c) in corners]
-        if not any(
-            bottom > row.number or sum(left <= c <= right for c in below.columns) > 1
-            for left, bottom, right in merged
-        ):
-            break
-        rows += 1
-    return rows
+def _names_groups(row: Row, below: Row, corners: Corners) -> bool:
+    """Whether a row of two cells is the upper part of a header."""
+    if len(row.columns) != 2 or row.texts[0].endswith(":"):
+        return False
+    left, right = row.columns
+    repeats = right > left + 1 and len(set(below.texts)) < len(below.texts)
+    return (row.number, right) in corners or below.columns[0] == right or repeats
 
 
 def _add_table(
@@ -187,12 +172,11 @@ def _add_table(
     numbers = [row.number for row in table]
     index = {column: i for i, column in enumerate(columns)}
     spans = {shape: [(index[c], index[c] + 1) for c in shape] for shape in shapes}
-    header_rows = _header_rows(table, corners)
     cells: list[Cell] = []
     for top, row in enumerate(table):
-        bottom, header = top + 1, top < header_rows
+        bottom = top + 1
         cells += [
-            Cell(top, bottom, left, right, text, 1, 1, header)
+            Cell(top, bottom, left, right, text)
             for (left, right), text in zip(spans[row.columns], row.texts, strict=True)
         ]
     for cell in cells if corners else ():
@@ -202,5 +186,7 @@ def _add_table(
             cell.end_col_offset_idx = bisect_right(columns, corner[1])
             cell.row_span = cell.end_row_offset_idx - top
             cell.col_span = cell.end_col_offset_idx - left
+    if len(table) == 1 or not (values := table[0].values()) or values != table[1].values():
+        mark_header(cells, 1 + spread_groups(cells))
     out.locator = Locator(sheet=sheet, rows=numbers, columns=columns if sheet else [])
     out.table(cells, parent)

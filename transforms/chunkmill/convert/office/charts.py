@@ -5,13 +5,14 @@ from contextlib import suppress
 from chunkmill.convert.builder import grid_cells
 from chunkmill.convert.office.drawing import Place, body_text
 from chunkmill.convert.office.formats import formatter
-from chunkmill.convert.office.package import Element, attribute, integer
+from chunkmill.convert.office.package import Element, Part, attribute, integer
 from chunkmill.document import Item
 
 Points = dict[int, str]
 
 
-def add_chart(chart: Element, place: Place, description: str) -> Item:
+def add_chart(part: Part, place: Place, description: str) -> Item:
+    chart = part.root
     from_1904 = attribute(chart, "{*}date1904") in ("1", "true")
     # Series on the same categories share their rows.
     groups: dict[tuple[tuple[int, str], ...], list[tuple[str, Points]]] = {}
@@ -32,6 +33,8 @@ def add_chart(chart: Element, place: Place, description: str) -> Item:
     for label in chart.iter("{*}dLbl"):
         if label.find(".//{*}fld") is None and (text := body_text(label.find("{*}tx"))):
             place.text(text)
+    for text in filter(None, map(body_text, part.find("chartUserShapes", "{*}txBody"))):
+        place.text(text)
     return item
 
 

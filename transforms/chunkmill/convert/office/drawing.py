@@ -6,6 +6,7 @@ from collections import defaultdict
 from lxml import etree
 
 from chunkmill.convert.builder import Builder, cell
+from chunkmill.convert.headers import mark_header
 from chunkmill.convert.office.characters import join_runs, symbols
 from chunkmill.convert.office.equations import latex
 from chunkmill.convert.office.package import TRUE, A, Element, M, Part, R, attribute, integer
@@ -115,14 +116,6 @@ def alt_text(properties: Element) -> str:
     return " ".join(dict.fromkeys(filter(None, texts)))
 
 
-def mark_header(cells: list[Cell], rows: int) -> None:
-    """Flag the first `rows` rows as the header, and those that its merged cells reach into."""
-    rows = max((c.end_row_offset_idx for c in cells if c.start_row_offset_idx < rows), default=0)
-    header = [c for c in cells if c.start_row_offset_idx < rows]
-    for c in header if len(header) < len(cells) else ():
-        c.column_header = True
-
-
 def add_graphic(graphic: Element, part: Part, place: Place, description: str) -> Item | None:
     """Add a table, chart, SmartArt or picture. Returns the item that can take a caption."""
     match etree.QName(graphic).localname:
@@ -132,7 +125,7 @@ def add_graphic(graphic: Element, part: Part, place: Place, description: str) ->
             from chunkmill.convert.office.charts import add_chart
 
             chart = part.related(graphic.get(R + "id"))
-            return add_chart(chart.root, place, description) if chart else None
+            return add_chart(chart, place, description) if chart else None
         case "relIds":
             if diagram := part.related(graphic.get(R + "dm")):
                 _add_diagram(diagram.root, place)

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from chunkmill.convert.builder import Builder
+from chunkmill.convert.containers import PARSER, parse_xml, xml_limits
 from chunkmill.errors import DocumentError
 
 Element = Any  # of lxml, which has no type hints
@@ -29,12 +30,6 @@ MC = f"{{{_SCHEMAS}markup-compatibility/2006}}"
 
 TRUE = ("1", "true", "on")
 _STRICT = re.compile(rb"""(xmlns[:\w]*=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
-_PARSER = {
-    "resolve_entities": False,
-    "huge_tree": True,
-    "remove_comments": True,
-    "remove_pis": True,
-}
 _BLOCK = 1 << 16
 
 
@@ -88,19 +83,15 @@ class Part:
         for block in self._xml():  # measured before any of it is parsed
             blocks.append(block)
             cost = self._afford(cost, block)
-        try:
-            root = etree.fromstring(b"".join(blocks), etree.XMLParser(**_PARSER))
-        except etree.XMLSyntaxError as error:
-            raise self._refusal(error) from None
-        self._check_depth(root)
+        root = parse_xml(b"".join(blocks), self.package.out)
         _choose_branches(root)
         return root
 
     def stream(self, *tags: str) -> Iterator[Element]:
         """The elements named `tags`, each freed after use, for parts too long to hold."""
-        parser = etree.XMLPullParser(tag=tags, **_PARSER)
+        parser = etree.XMLPullParser(tag=tags, **PARSER)
         cost = marks = 0
-        try:
+        with xml_limits():
             for block in self._xml():
                 cost = self._afford(cost, block)
                 marks += block.count(b"<")
@@ -114,8 +105,6 @@ class Part:
                     del parent[: parent.index(element)]
                     cost = 0
             parser.close()
-        except etree.XMLSyntaxError as error:
-            raise self._refusal(error) from None
 
     def related(self, identifier: str | None) -> "Part | None":
         """The part that a relationship id names. Warns if the package lacks it."""
@@ -175,18 +164,6 @@ class Part:
         cost += 3 * len(block) + 80 * block.count(b"<")
         self.package.out.require(cost / 2**20, "max_file_mb", "MB of parsed XML in one part")
         return cost
-
-    def _check_depth(self, root: Element) -> None:
-        depth = self.package.out.options.max_depth + 1
-        if root.xpath(f"boolean({'/*' * min(depth, 2100)})"):  # libxml2 itself stops at 2,048
-            self.package.out.require(depth, "max_depth", "levels of nesting")
-
-    def _refusal(self, error: etree.XMLSyntaxError) -> DocumentError:
-        if error.code == etree.ErrorTypes.ERR_RESOURCE_LIMIT:
-            return DocumentError(
-                "too_large", f"The XML of {self.name} nests or expands too far. Simplify the file."
-            )
-        return corrupt(f"its part {self.name} is not well-formed XML")
 
 
 def corrupt(cause: str) -> DocumentError:

@@ -25,6 +25,8 @@ class Cells:
             for item in part.stream(X + "si")
         ]
         from_1904 = attribute(workbook.root, X + "workbookPr", "date1904") in TRUE
+        # XlsxWriter, and so pandas, stores 0 for each formula and asks Excel to calculate them.
+        self._pending = attribute(workbook.root, X + "calcPr", "fullCalcOnLoad") in TRUE
         self._formats: dict[str | None, Formatter] = {}
         for part in workbook.all("styles"):
             codes = BUILT_IN | {
@@ -64,7 +66,9 @@ class Cells:
             for child in cell:
                 tag = child.tag
                 if tag == _VALUE:
-                    if value := child.text:
+                    if (value := child.text) == "0" and formula is not None and self._pending:
+                        break
+                    if value:
                         text, formula = self._shown(value, cell), None
                     elif cell.get("t") == "str":  # a formula that gives the empty string
                         formula = None

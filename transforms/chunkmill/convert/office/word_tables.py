@@ -1,15 +1,12 @@
 """A Word table's cells, and which of its rows are a header."""
 
-import re
 from collections.abc import Callable
 
 from chunkmill.convert.builder import cell
-from chunkmill.convert.office.drawing import mark_header
+from chunkmill.convert.headers import mark_header, starts_with_names
 from chunkmill.convert.office.package import TRUE, Element, W, attribute, integer
 from chunkmill.convert.office.word_styles import VAL, Styles, is_on
 from chunkmill.document import Cell
-
-_NUMBER = re.compile(r"\W*\d[\d\W]*")
 
 # Gives a cell's text, and whether all of it is bold.
 CellReader = Callable[[Element], tuple[str, bool]]
@@ -67,16 +64,10 @@ def _has_header(
         return False
     if all(emphasis[0]) and not all(map(all, emphasis[1:])):
         return True
-    first = [c.text for c in cells if c.start_row_offset_idx == 0]
-    if first[0].endswith(":") or (emphasis[0][0] and not all(emphasis[0])):
+    if cells[0].text.endswith(":") or (emphasis[0][0] and not all(emphasis[0])):
         return False  # labels down the side
     if styles.get(attribute(table, f"{W}tblPr/{W}tblStyle", VAL)).marks_first_row:
         look = table.find(f"{W}tblPr/{W}tblLook")
         if look is None or look.get(W + "firstRow") in TRUE or int(look.get(VAL, "0"), 16) & 0x20:
             return True
-    if any(map(_NUMBER.fullmatch, first)):
-        return False
-    if max(c.end_col_offset_idx for c in cells) > 2:
-        return all(first[1:])
-    values = [c.text for c in cells if c.start_row_offset_idx and c.start_col_offset_idx]
-    return len(values) > 2 and all(map(_NUMBER.fullmatch, values))
+    return starts_with_names(cells)

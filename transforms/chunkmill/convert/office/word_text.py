@@ -6,7 +6,7 @@ from lxml import etree
 
 from chunkmill.convert.office.characters import join_runs, numeral, symbols
 from chunkmill.convert.office.equations import latex
-from chunkmill.convert.office.package import Element, M, Part, W, attribute, integer
+from chunkmill.convert.office.package import TRUE, Element, M, Part, W, attribute, integer
 from chunkmill.convert.office.word_numbering import Numbering
 from chunkmill.convert.office.word_styles import VAL, Style, Styles, is_on
 
@@ -16,6 +16,7 @@ _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"
 _CHARACTERS[W + "noBreakHyphen"] = "-"
 _NOTES = {W + f"{kind}Reference": kind for kind in ("footnote", "endnote", "comment")}
 _DRAWINGS = (W + "drawing", W + "pict", W + "object")
+_OWN_MARK = W + "customMarkFollows"  # the rest of the run is the note's mark
 _RUN, _TEXT, _RUN_FORMAT, _RUN_STYLE = W + "r", W + "t", W + "rPr", W + "rStyle"
 
 
@@ -120,7 +121,9 @@ class Paragraphs:
                 anchored.append(child)
             elif tag in _NOTES:
                 anchored.append(note := self._note(_NOTES[tag], child))
-                return look._replace(raised=False), text + note.mark
+                look, text = look._replace(raised=False), text + note.mark
+                if child.get(_OWN_MARK) in TRUE:
+                    break
             elif tag == W + "sym":
                 code = int(child.get(W + "char", "20"), 16)
                 text += symbols(
@@ -136,7 +139,8 @@ class Paragraphs:
         identifier = reference.get(W + "id")
         if kind == "comment":
             return Note(kind, identifier, "")
-        if own := "".join(t.text or "" for t in reference.itersiblings(_TEXT)):  # a custom mark
+        own = "".join(t.text or "" for t in reference.itersiblings(_TEXT))
+        if own and reference.get(_OWN_MARK) in TRUE:
             return Note(kind, identifier, f"[{own}]")
         marks = self._marks[kind]
         mark = marks.setdefault(identifier, f"[{numeral(len(marks) + 1, self._formats[kind])}]")
