@@ -21,7 +21,9 @@ BOOK = {
     "META-INF/container.xml": '<container><rootfile full-path="b/p.opf"/></container>',
     "b/p.opf": """<package><title>Boats</title><item id="1" href="one%20a.xhtml"/>
         <item id="2" href="two.xhtml"/><item id="3" href="gone.xhtml"/>
+        <item id="4" href="c.png" media-type="image/png"/><itemref idref="4"/>
         <itemref idref="2"/><itemref idref="1"/><itemref idref="3"/></package>""",
+    "b/c.png": bytes(range(256)),
     "b/one a.xhtml": '<html><head><title/></head><body><h2 id="k">Keels</h2></body></html>',
     "b/two.xhtml": "<html><head><title>Boats</title></head><body>Foreword</body></html>",
 }
@@ -109,7 +111,15 @@ def test_subtitles_keep_speakers_and_times():
     cues = "WEBVTT\n\nNOTE no\n\n1\n00:01.000 --> 00:02.000 align:left\n"
     cues += "<v Pilot>Hard <i>to</i>\nport &amp; hold"
     assert anchors("a.vtt", cues) == {"Pilot: Hard to port & hold": "00:01"}
-    assert texts("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nAhoy\n\n2\n") == ["Ahoy"]
+    assert texts("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nAhoy\n\n") == ["Ahoy"]
+
+
+@pytest.mark.parametrize(
+    "gap", ["\n\n2\n", "\n2\n", "\n \n2\n", "\n\nNOTE no\nmore\n\nname\n", "\n\nNOTE no\n\n"]
+)
+def test_a_cue_keeps_its_text_after_an_empty_line(gap):
+    cues = f"00:01.000 --> 00:02.000\n \nAll\n\nhands{gap}00:03.000 --> 00:04.000\n \n12\n"
+    assert texts("a.vtt", cues) == ["All hands", "12"]
 
 
 def test_opendocument_text_keeps_footnotes():

@@ -1,6 +1,7 @@
 """EPUB: the pages of the spine, in order, through the HTML reader."""
 
 import posixpath
+import re
 from typing import Any
 from urllib.parse import unquote
 
@@ -20,9 +21,13 @@ def read(data: bytes, out: Builder) -> None:
 
     package = find("META-INF/container.xml", "rootfile")[0].get("full-path")
     folder = posixpath.dirname(package)
+    items = find(package, "item")
     files = {
         item.get("id"): posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
-        for item in find(package, "item")
+        for item in items
+    }
+    images = {
+        files[i.get("id")] for i in items if re.match("image/(?!svg)", i.get("media-type", ""))
     }
     spine = dict.fromkeys(files.get(ref.get("idref"), "?") for ref in find(package, "itemref"))
     if (listing := "META-INF/encryption.xml") in members and any(
@@ -33,7 +38,9 @@ def read(data: bytes, out: Builder) -> None:
         if title.text and title.text.strip():
             out.heading(title.text.strip(), 0)
     for member in spine:
-        if member in members:
+        if member in images:
+            out.picture()
+        elif member in members:
             add_page(to_text(book.read(member)), out, part=member)
         else:
             out.warnings.append(f"The book lists {member}, which is not in the file.")

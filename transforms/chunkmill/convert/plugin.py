@@ -1,6 +1,6 @@
 """Our readers inside Docling's `DocumentConverter`, for those who call Docling themselves."""
 
-from io import BytesIO
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from docling.datamodel.base_models import (
     ErrorItem,
     InputFormat,
 )
-from docling.datamodel.document import ConversionResult, InputDocument
+from docling.datamodel.document import ConversionResult
 from docling.document_converter import DocumentConverter, FormatOption
 from docling.pipeline.simple_pipeline import SimplePipeline
 from docling_core.types.doc import DoclingDocument
@@ -21,6 +21,8 @@ from chunkmill.convert.options import ConvertOptions
 
 LEFT_TO_DOCLING = {"audio", "video", "mets_gbs", "xml_xbrl", "ebcdic"}
 FORMATS = {kind for kind in InputFormat if kind.value not in LEFT_TO_DOCLING}
+# Of the file in hand. Docling gives a backend no way to report them to its pipeline.
+_warnings: ContextVar[list[str]] = ContextVar("warnings")
 
 
 def document_converter(options: ConvertOptions | None = None) -> DocumentConverter:
@@ -38,17 +40,14 @@ def document_converter(options: ConvertOptions | None = None) -> DocumentConvert
 class Backend(DeclarativeDocumentBackend):
     settings: ConvertOptions
 
-    def __init__(
-        self, in_doc: InputDocument, path_or_stream: BytesIO | Path, options: Any = None
-    ) -> None:
-        super().__init__(in_doc, path_or_stream, options)
-        self.warnings: list[str] = []
+    def __init__(self, *args: Any, **kwargs: Any) -> None:  # abstract in Docling
+        super().__init__(*args, **kwargs)
 
     def convert(self) -> DoclingDocument:
         source = self.path_or_stream
         data = source.read_bytes() if isinstance(source, Path) else source.getvalue()
         converted = route.convert(self.file.name, data, self.settings)
-        self.warnings = converted.warnings
+        _warnings.set(converted.warnings)
         return DoclingDocument.model_validate_json(converted.contents)
 
     def is_valid(self) -> bool:
@@ -66,15 +65,17 @@ class Backend(DeclarativeDocumentBackend):
 class Pipeline(SimplePipeline):
     """Reports a reader's warnings as the errors of a partial success."""
 
-    def _determine_status(self, conv_res: ConversionResult) -> ConversionStatus:
-        backend = conv_res.input._backend
-        assert isinstance(backend, Backend)
-        conv_res.errors += [
+    def execute(self, *args: Any, **kwargs: Any) -> ConversionResult:
+        _warnings.set([])
+        result = super().execute(*args, **kwargs)
+        result.errors += [
             ErrorItem(
                 component_type=DoclingComponentType.DOCUMENT_BACKEND,
                 module_name="chunkmill",
                 error_message=warning,
             )
-            for warning in backend.warnings
+            for warning in _warnings.get()
         ]
-        return ConversionStatus.PARTIAL_SUCCESS if backend.warnings else ConversionStatus.SUCCESS
+        if result.errors and result.status == ConversionStatus.SUCCESS:
+            result.status = ConversionStatus.PARTIAL_SUCCESS
+        return result

@@ -7,17 +7,23 @@ from chunkmill.convert.builder import Builder
 from chunkmill.convert.decoding import to_text
 from chunkmill.document import Locator
 
-# The times, then the lines up to an empty one or to the next times.
-CUE = re.compile(r"^ *([\d:]+)[.,]?\d* *-->.*((?:\n(?!.*-->).+)+)", re.MULTILINE)
+TIMES = re.compile(r"^ *(\d+(?::\d+)+)(?:[.,]\d*)? *-->.*", re.MULTILINE)
+# What follows a cue's text: comments, styles, and the name or number of the next cue.
+NOTES = re.compile(r"\n\n(?:NOTE|STYLE|REGION)(?!\S).*(?:\n.+)*")
+NEXT_NAME = re.compile(r"\n[ \t]*\n.+\n\Z")
+NEXT_NUMBER = re.compile(r"(?<=\S\n)\d+\n\Z")  # where the empty line is missing
 VOICE = re.compile(r"<v(?:\.\S+)?[ \t]+([^<>]+)>")
 TAG = re.compile(r"</?(?:[biucv]|lang|ruby|rt|font|[\d:.]+)(?:[ .][^<>]*)?>|\{\\an\d\}")
 
 
 def read(data: bytes, out: Builder) -> None:
-    text = re.sub(r"(?m)^[ \t]+$", "", to_text(data))
-    if title := re.match(r"WEBVTT[ \t-]+(\S.*)", text):
+    head, *cues = TIMES.split(to_text(data))
+    if title := re.match(r"WEBVTT[ \t-]+(\S.*)", head):
         out.heading(title[1].strip(), 0)
-    for start, payload in CUE.findall(text):
-        if words := unescape(TAG.sub("", VOICE.sub(r"\1: ", payload))).split():
+    for number in range(0, len(cues), 2):
+        start, text = cues[number], NOTES.sub("", cues[number + 1])
+        if number + 2 < len(cues):
+            text = NEXT_NUMBER.sub("", NEXT_NAME.sub("", text))
+        if words := unescape(TAG.sub("", VOICE.sub(r"\1: ", text))).split():
             out.locator = Locator(start)
             out.text(" ".join(words))
