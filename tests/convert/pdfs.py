@@ -93,3 +93,30 @@ def assert_covers_the_ink(box, picture, slack):
     ink = picture.convert("L").point(lambda grey: 255 * (grey < 160)).getbbox()
     errors = [abs(a - b) for a, b in zip((box.l, box.t, box.r, box.b), ink, strict=True)]
     assert max(errors) < slack, (box, ink)
+
+
+def with_glyphs(shown, drawn="", above=""):
+    """A page that shows these characters from left to right, by a font's Unicode map.
+
+    The glyphs are those of `drawn`, if given. `above` is text in a sound font.
+    """
+    codes = {char: 32 if char == " " else 65 + i for i, char in enumerate(dict.fromkeys(shown))}
+    codes |= dict(zip(shown, drawn.encode(), strict=False))
+    sound = "".join(f"({line}) '" for line in textwrap.wrap(above, 90))
+    pairs = "".join(f"<{code:x}> <{c.encode('utf-16-be').hex()}>\n" for c, code in codes.items())
+    streams = (
+        f"BT /G 12 Tf 14 TL 50 600 Td {sound} ET "
+        f"BT /F 12 Tf 50 400 Td <{bytes(map(codes.get, shown)).hex()}> Tj ET",
+        "begincmap 1 begincodespacerange <00> <ff> endcodespacerange "
+        f"{len(codes)} beginbfchar\n{pairs}endbfchar endcmap",
+    )
+    objects = (
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/MediaBox[0 0 600 800]/Contents 5 0 R/Resources<</Font<</F 4 0 R"
+        "/G<</Type/Font/Subtype/Type1/BaseFont/Times-Roman>>>>>>>>",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>",
+        *(f"<</Length {len(stream)}>>stream\n{stream}\nendstream" for stream in streams),
+    )
+    listed = "".join(f"{i} 0 obj\n{text}\nendobj\n" for i, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n{listed}trailer<</Root 1 0 R>>\n%%EOF".encode()

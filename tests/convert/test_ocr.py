@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps
-from tests.convert.pdfs import PROSE, Sheet, assert_covers_the_ink, grid, read, saved, texts
+from tests.convert.pdfs import Sheet, assert_covers_the_ink, grid, read, saved, texts
 
 from chunkmill.errors import DocumentError
 
@@ -57,7 +57,7 @@ def test_typed_pages_never_load_ocr(tmp_path):
     script = (
         "import sys; from chunkmill.convert.route import *;"
         "convert('a.pdf', open('a.pdf', 'rb').read(), ConvertOptions());"
-        "sys.exit(bool({'cv2', 'onnxruntime', 'docling'} & set(sys.modules)))"
+        "sys.exit(bool({'onnxruntime', 'docling'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
 
@@ -78,37 +78,6 @@ def test_a_scanned_table_has_cells():
     assert [grid(table) for table in read(Sheet((260, 120)).scan(sheet.picture()))[0].tables] == [
         rows
     ]
-
-
-FLEET = [["Vessel name", "Usual cargo"], ["Otter of Leeds", "sawn timber"]]
-FLEET += [["Heron of York", "coarse salt"], ["Swift of Hull", "steam coal"]]
-
-
-def pasted(drawing):
-    sheet = Sheet().prose(50, 150)
-    sheet.drawInlineImage(drawing.picture(), 50, 450, 260, 140)
-    return sheet.prose(50, 400)
-
-
-def test_a_pasted_picture_of_a_table_is_read_in_its_place_or_named():
-    drawing = Sheet((260, 140)).cells((30, 140), 36, FLEET, 25)
-    drawing.grid([20, 130, 240], [20, 45, 70, 95, 120])
-    data = pasted(drawing).getpdfdata()
-    document, warnings = read(data)
-    assert ([grid(table) for table in document.tables], warnings) == ([FLEET], [])
-    assert [child.cref for child in document.body.children][1] == "#/tables/0"
-    box = document.tables[0].prov[0].bbox
-    assert 70 < box.l < box.r < 290 and 230 < box.t < box.b < 330
-    assert read(data, ocr="off")[1] == [
-        "Page 1 has a picture of text that was not read, because of --ocr off."
-    ]
-
-
-def test_a_pasted_chart_is_not_taken_for_text():
-    drawing = Sheet((260, 140))
-    for index, (name, _) in enumerate(FLEET):
-        drawing.put(10, 30 + 25 * index, name).rect(90, 108 - 25 * index, 40 + 30 * index, 12, 0, 1)
-    assert texts(pasted(drawing), ocr="off") == [PROSE, PROSE]
 
 
 def test_small_print_in_the_corner_of_a_blank_page_is_read_where_it_lies():

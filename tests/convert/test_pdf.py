@@ -10,7 +10,7 @@ import pytest
 from docling_core.types.doc import DoclingDocument
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-from tests.convert.pdfs import PROSE, Sheet, assert_covers_the_ink, read, render, texts
+from tests.convert.pdfs import PROSE, Sheet, assert_covers_the_ink, read, render, texts, with_glyphs
 
 from chunkmill.convert.options import ConvertOptions
 from chunkmill.convert.pdf.lines import clean
@@ -123,26 +123,6 @@ def test_vertical_writing_is_read_from_the_right():
     sheet = Sheet().put(400, 300, "水門はゆっくり開き最初の船が通", font.fontName)
     sheet.put(387, 300, "ったあとで閉まります", font.fontName)
     assert texts(sheet) == ["水門はゆっくり開き最初の船が通ったあとで閉まります"]
-
-
-def with_glyphs(shown):
-    """A page that shows these characters from left to right, by a font's Unicode map."""
-    codes = {char: 32 if char == " " else 65 + i for i, char in enumerate(dict.fromkeys(shown))}
-    pairs = "".join(f"<{code:x}> <{c.encode('utf-16-be').hex()}>\n" for c, code in codes.items())
-    streams = (
-        f"BT /F 12 Tf 50 400 Td <{bytes(map(codes.get, shown)).hex()}> Tj ET",
-        "begincmap 1 begincodespacerange <00> <ff> endcodespacerange "
-        f"{len(codes)} beginbfchar\n{pairs}endbfchar endcmap",
-    )
-    objects = (
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/MediaBox[0 0 600 800]/Contents 5 0 R/Resources<</Font<</F 4 0 R>>>>>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 6 0 R>>",
-        *(f"<</Length {len(stream)}>>stream\n{stream}\nendstream" for stream in streams),
-    )
-    listed = "".join(f"{i} 0 obj\n{text}\nendobj\n" for i, text in enumerate(objects, 1))
-    return f"%PDF-1.4\n{listed}trailer<</Root 1 0 R>>\n%%EOF".encode()
 
 
 @pytest.mark.parametrize(

@@ -200,3 +200,17 @@ def test_a_chart_is_no_table_and_keeps_its_labels():
     document, _ = read(data)
     assert not document.tables and len(document.pictures[0].captions) == 1
     assert {"400", "260", "June"} <= {word for _, text in body(data) for word in text.split()}
+
+
+def test_a_short_table_between_two_rules():
+    rows = [["Otter", "sawn timber"], ["Heron", "coarse salt"]]
+    sheet = Sheet().prose(50, 100).cells((55, 150), 165, rows).prose(50, 230)
+    sheet.rule(50, 152, 250, 152).rule(50, 190, 250, 190)
+    assert [grid(table) for table in read(sheet)[0].tables] == [rows]
+
+
+def test_headings_in_a_fixed_width_font_and_at_the_foot_of_a_page():
+    sheet = Sheet().put(50, 100, "open_gate", "Courier-Bold", 16).prose(50, 130).prose(50, 170)
+    sheet.put(50, 770, "Closing the lock", "Helvetica-Bold", 14).showPage()
+    headings = [text for label, text in body(sheet.prose(50, 100)) if label == "section_header"]
+    assert headings == ["open_gate", "Closing the lock"]

@@ -7,6 +7,7 @@ import pypdfium2 as pdfium
 
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.pdf import items, pasted, source
+from chunkmill.convert.pdf.garbled import mend
 from chunkmill.convert.pdf.page import Page, Rect, turn
 from chunkmill.errors import DocumentError
 
@@ -37,6 +38,7 @@ def _page(pdf: pdfium.PdfDocument, index: int, out: Builder) -> Page:
         with closing(source.load(pdf, index)) as shown:
             page, garbled = source.extract(shown, number)
             if not garbled and not _is_scan(page, shown):
+                mend(page, shown, out)
                 pasted.read(page, shown, out)
                 return page
             if garbled:

@@ -22,8 +22,6 @@ _ITALIC = re.compile(r"(?i:ital|oblique)|It$|^(CM|SF|EC)\w*(TI|SL)")
 _MONO = re.compile(
     r"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|NimbusMon|^\w{2,4}tt\d*$|code(pro)?\b"
 )
-_WORD = re.compile(r"\W*([A-Z]?[a-z]*[aeiouy][a-z]*|[\d.,]+)\W*")
-_UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _BLANK = np.zeros(0x3002, bool)
 _BLANK[[code for code in range(0x3001) if chr(code).isspace() and code > 31] + [9, 10, 13]] = True
 
@@ -42,20 +40,12 @@ class TextLayer:
         self._codes = np.minimum(codes[:count].astype(np.uint32), 0x10FFFF)
         self._codes[(self._codes == 0xFFFE) | (self._codes == 2)] = ord("-")  # at a line's end
         self.text = _string(self._codes)
+        self.unmapped: set[str] = set()  # the fonts without a map to Unicode, once `spans` has run
 
-    def garbled(self) -> bool:
-        """Whether the fonts hide what the characters are."""
-        text = self.text.replace("..", "")  # not counting leaders
-        if len(_UNREADABLE.findall(text)) > 0.3 * len(text):
-            return True
+    def mostly_unmapped(self) -> bool:
+        """Whether most characters are in fonts without a map to Unicode."""
         sample = range(0, len(self.text), len(self.text) // 23 + 1)
-        unmapped = sum(raw.FPDFText_HasUnicodeMapError(self._page, at) == 1 for at in sample)
-        if unmapped <= 0.5 * len(sample):
-            return False
-        words = text.split()  # fonts without a map often use ASCII's codes all the same
-        return sum(bool(_WORD.fullmatch(word)) for word in words if len(word) < 40) < 0.3 * len(
-            words
-        )
+        return sum(native.char_unmapped(self._handle, at) == 1 for at in sample) > 0.5 * len(sample)
 
     def spans(self, crop: Edges) -> dict[int, list[Span]]:
         """The spans by direction, each on the page as turned to make it upright."""
@@ -154,7 +144,11 @@ class TextLayer:
             native.char_color(self._handle, index, to, to + 4, to + 8, to + 12)
         colors = ((rgba[:, :3] >> 6) @ (16, 4, 1)).tolist()  # four levels a channel
         keys = list(zip(np.rint(sizes * 10).tolist(), fonts.tolist(), colors, strict=True))
-        faces = {font: _face(font) for font in set(fonts.tolist())}
+        samples = dict(zip(fonts.tolist(), at.tolist(), strict=True))
+        faces = {font: _face(font) for font in samples}
+        self.unmapped.update(
+            faces[font][0] for font, i in samples.items() if native.char_unmapped(self._handle, i)
+        )
         styles = {key: Style(key[0] / 10, *faces[key[1]], key[2]) for key in set(keys)}
         return [styles[key] for key in keys]
 

@@ -91,7 +91,8 @@ def _stands_out(page: Page, index: int, body: Style, running: set[Style]) -> boo
     text, style = item.text, item.style
     numbered = NUMBERED.match(text)
     lower = text[numbered.end() if numbered else 0].islower()
-    if item.y0 > 0.92 * page.height or (not numbered and _in_series(page.blocks, index)):
+    footer = item.y0 > 0.92 * page.height and not (style.bold and style.size > 1.15 * body.size)
+    if footer or (not numbered and _in_series(page.blocks, index)):
         return False
     neighbours = page.blocks[max(index - 1, 0) : index + 2]
     if any(

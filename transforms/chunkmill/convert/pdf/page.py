@@ -112,6 +112,7 @@ class Page(Struct, eq=False):
     rules: list[Rect] = []  # horizontal and vertical strokes, and the edges of shaded areas
     shapes: list[Rect] = []  # curves and slanted strokes
     images: list[Rect] = []
+    garbled: list[Span] = []  # in fonts that hide what their characters are
     furniture: list[Block] = []
     blocks: list[Block] = []
 
@@ -120,10 +121,12 @@ class Page(Struct, eq=False):
         if self.skew:
             corners = [self.tilt(x, y, self.skew) for x in (at.x0, at.x1) for y in (at.y0, at.y1)]
             at = around(*corners)
-        inside = max(at.x0, 0), max(at.y0, 0), min(at.x1, self.width), min(at.y1, self.height)
-        x0, y0, x1, y1 = turn(inside, self.turns, self.width, self.height)
+        x0, y0, x1, y1 = turn(self.clip(at).edges, self.turns, self.width, self.height)
         box = Box(int(x0 * 10) / 10, int(y0 * 10) / 10, int(x1 * 10) / 10, int(y1 * 10) / 10)
         return Prov(self.number, box, (start, end))
+
+    def clip(self, at: Rect) -> Rect:
+        return Rect(max(at.x0, 0), max(at.y0, 0), min(at.x1, self.width), min(at.y1, self.height))
 
     def take(self, lines: list[Line]) -> list[Line]:
         """Remove lines that have found their place."""

@@ -25,7 +25,8 @@ def line_spacing(lines: list[Line], default: float) -> float:
 def paragraphs(run: list[Line], body: Style, leading: float) -> list[Block]:
     text_rows = rows(run)
     lines = [from_row(row) for row in text_rows]
-    code = [not body.mono and is_code(line) for line in lines]
+    titles = 1.25 * body.size  # a heading may be the name of a function
+    code = [not body.mono and line.style.size < titles and is_code(line) for line in lines]
     leading = line_spacing(lines, leading)
     groups, labels = [[lines[0]]], ["code" if code[0] else "text"]
     for index, line in enumerate(lines[1:], 1):

@@ -151,7 +151,7 @@ def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
         else:
             stacks.append([rule])
     areas = []
-    for stack in (stack for stack in stacks if len(stack) > 2):
+    for stack in (stack for stack in stacks if len(stack) > 1):
         x0, _, x1, _ = hull(stack)
         lines = [line for line in page.lines if line.x1 > x0 and line.x0 < x1]
         runs: list[list[tuple[Rect, bool]]] = [[]]
@@ -170,9 +170,21 @@ def _between_rules(page: Page, rules: list[Rect]) -> list[Rect]:
                 bar = slab if columns is False and any(sided) else None
         for run in runs:
             slabs = [slab for slab, columns in run if columns]
-            if len(slabs) > 1:
+            if len(slabs) > 1 or (slabs and _is_boxed(slabs[0], lines)):
                 areas.append(Rect(*hull(slabs)))
     return areas
+
+
+def _is_boxed(slab: Rect, lines: list[Line]) -> bool:
+    """Whether two rules lie close around a few rows that all have the same columns."""
+    text_rows = rows(line for line in lines if slab.holds(line))
+    first, last = text_rows[0][0], text_rows[-1][0]
+    return (
+        1 < len(text_rows) < 12
+        and max(first.y0 - slab.y0, slab.y1 - last.y1) < first.height
+        and all(len(row) == len(text_rows[0]) > 1 for row in text_rows)
+        and not is_prose([row[0] for row in text_rows])
+    )
 
 
 def _in_columns(lines: list[Line], slab: Rect) -> bool | None:

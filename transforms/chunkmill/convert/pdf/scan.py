@@ -90,6 +90,7 @@ def _level(page: Page, x: float, y: float, width: float, height: float) -> Rect:
 
 def _rules(image: np.ndarray, page: Page, scale: float, shortest: int) -> list[Rect]:
     grey = cv2.cvtColor(np.ascontiguousarray(image), cv2.COLOR_RGB2GRAY)
+    grey = grey if grey.mean() > 100 else 255 - grey  # light type on a dark ground
     ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 15, 20)
     rules = []
     for flat in (True, False):

@@ -6,7 +6,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from chunkmill.convert.options import ConvertOptions
-from chunkmill.convert.pdf import lines
+from chunkmill.convert.pdf import garbled, lines
 from chunkmill.convert.pdf.glyphs import SLANTED, TextLayer
 from chunkmill.convert.pdf.graphics import Graphics
 from chunkmill.convert.pdf.outline import Bookmark
@@ -80,6 +80,7 @@ def extract(source: pdfium.PdfPage, number: int) -> tuple[Page, bool]:
     main = max(amounts, key=amounts.__getitem__, default=shown)
     page = Page(number, *turned_size(main, *size), turns=(shown - main) % 4)
     Graphics(source, crop, main, page)
+    page.garbled = garbled.find(spans.get(main, []), layer.text, layer.unmapped)
     page.lines = lines.from_spans(spans.pop(main, []), page.rules)
     for way, others in spans.items():
         for line in lines.from_spans(others):
@@ -94,4 +95,4 @@ def extract(source: pdfium.PdfPage, number: int) -> tuple[Page, bool]:
             if line.x1 < 0 or line.y1 < 0 or line.x0 > page.width or line.y0 > page.height
         ]
     )  # cropped away
-    return page, layer.garbled()
+    return page, garbled.is_garbled(layer.text, layer.mostly_unmapped())
