@@ -65,6 +65,12 @@ def test_text_typed_on_a_picture_hides_none_of_it_and_is_read_once():
     assert " ".join(texts(sheet)) == f"{PROSE} {PROSE} Received 4 May {PROSE}"
 
 
+def test_a_picture_on_a_page_with_a_background_is_read():
+    sheet = Sheet().scan(Image.new("RGB", (60, 80), "ivory")).prose(50, 400, f"{PROSE} " * 9)
+    sheet.drawInlineImage(notice(), 50, 450, 260, 140)
+    assert " ".join(texts(sheet)) == " ".join([PROSE] * 10)
+
+
 def test_a_picture_stored_in_strips_is_read_as_one():
     sheet, picture = Sheet().prose(50, 150).prose(50, 400), notice().resize((520, 280))
     for top in range(0, 280, 20):

@@ -36,9 +36,8 @@ def take_charts(page: Page) -> list[Block]:
 def take_pictures(page: Page, em: float) -> list[Block]:
     """Images and drawings, each with the labels inside it."""
     pictures = []
-    most = 0.7 * page.width * page.height  # a larger one is a background
     images = set(page.images)
-    for group in clusters([r for r in page.shapes + page.images if r.width * r.height < most], 8):
+    for group in clusters([r for r in page.shapes + page.images if not page.is_background(r)], 8):
         area = Rect(*hull(group))
         if min(area.width, area.height) < 36 or (len(group) < 4 and images.isdisjoint(group)):
             continue

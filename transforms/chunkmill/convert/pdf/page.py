@@ -125,6 +125,9 @@ class Page(Struct, eq=False):
         box = Box(int(x0 * 10) / 10, int(y0 * 10) / 10, int(x1 * 10) / 10, int(y1 * 10) / 10)
         return Prov(self.number, box, (start, end))
 
+    def is_background(self, area: Rect) -> bool:
+        return area.width * area.height >= 0.7 * self.width * self.height
+
     def clip(self, at: Rect) -> Rect:
         return Rect(max(at.x0, 0), max(at.y0, 0), min(at.x1, self.width), min(at.y1, self.height))
 

@@ -16,7 +16,9 @@ def read(page: Page, shown: pdfium.PdfPage, out: Builder) -> None:
     """Read each picture of print by OCR, and warn of words in the others."""
     inner = Rect(0, _MARGIN * page.height, page.width, (1 - _MARGIN) * page.height)
     faults = []
-    for tiles in clusters(page.images, 1):
+    grounds = [image for image in page.images if page.is_background(image)]
+    pictures = clusters([image for image in page.images if image not in grounds], 1)
+    for tiles in [*pictures, grounds[:1]] if grounds else pictures:
         area = page.clip(Rect(*hull(tiles)))
         if area.width >= 100 and area.height >= 20 and inner.holds(area):
             faults.append(_read(Patch(page, shown, area), tiles, out))
