@@ -1,8 +1,8 @@
-"""The Arrow schema of every table, declared once."""
+"""The Arrow schema of every table, declared once, and the way between rows and tables."""
 
 import pyarrow as pa
 
-from chunkmill.rows import SOURCE_COLUMNS
+from chunkmill.rows import SOURCE_COLUMNS, Row
 
 _TEXT, _INT = pa.string(), pa.int64()
 _TEXTS, _BOX = pa.list_(_TEXT), pa.list_(pa.float64())
@@ -80,3 +80,13 @@ def embeddings(dimensions: int) -> pa.Schema:
     return pa.schema(
         {"document_id": _TEXT, "hash": _TEXT, "embeddings": pa.list_(pa.float32(), dimensions)}
     )
+
+
+def to_table(rows: list[Row], schema: pa.Schema) -> pa.Table:
+    """In one call, where `Table.from_pylist` makes one for each column."""
+    return pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+
+
+def to_rows(batch: pa.Table, columns: list[str]) -> list[Row]:
+    """`batch` may also be Ray's dict of arrays, or a data frame."""
+    return (batch if isinstance(batch, pa.Table) else pa.table(batch)).select(columns).to_pylist()

@@ -31,15 +31,13 @@ class Convert:
         self._checked = False
 
     def __call__(self, batch: "pa.Table") -> "pa.Table":
-        import pyarrow as pa
-
-        from chunkmill.schemas import CONVERTED
+        from chunkmill.schemas import CONVERTED, to_rows, to_table
 
         if not self._checked:  # once, for it may start a program or ask the hub
             route.check(self.options)
             self._checked = True
         rows = []
-        for file in pa.table(batch).select(["path", "bytes"]).to_pylist():
+        for file in to_rows(batch, ["path", "bytes"]):
             for uri, data in archive.contents(file["path"], file["bytes"], self.options):
                 path = uri.removeprefix(self.root)
                 if isinstance(data, DocumentError):
@@ -49,7 +47,7 @@ class Convert:
                     rows.append(self.document(path, uri, data))
                 except DocumentError as error:
                     rows.append(failure_row(path, uri, "convert", error))
-        return pa.Table.from_pylist(rows, CONVERTED)
+        return to_table(rows, CONVERTED)
 
     def document(
         self,
@@ -78,18 +76,16 @@ class Chunk:
         self.engine = Engine(settings, spec or resolve(settings.tokenizer, settings.max_tokens))
 
     def __call__(self, batch: "pa.Table") -> "pa.Table":
-        import pyarrow as pa
+        from chunkmill.schemas import CHUNKS, to_rows, to_table
 
-        from chunkmill.schemas import CHUNKS
-
-        documents = pa.table(batch).select(["document_id", "contents", *SOURCE_COLUMNS]).to_pylist()
+        documents = to_rows(batch, ["document_id", "contents", *SOURCE_COLUMNS])
         rows = []
         for document in (each for each in documents if each["contents"]):
             try:
                 rows += self.document(document)
             except DocumentError as error:
                 logging.getLogger("chunkmill").warning("%s: %s", document["source_path"], error)
-        return pa.Table.from_pylist(rows, CHUNKS)
+        return to_table(rows, CHUNKS)
 
     def document(self, row: Row) -> list[Row]:
         """One document's rows, at least one, or `DocumentError`."""
