@@ -63,12 +63,13 @@ def compare(everyone: Sides, name: str, paths: list[Path], budget: float) -> lis
 def main() -> None:
     parser = results.parser(__doc__)
     parser.add_argument("--seconds", type=float, default=22, help="CPU time for each format")
+    parser.add_argument("--ocr", default="auto", help="chunkmill's option; the peers do no OCR")
     arguments = parser.parse_args()
     use_one_core()
     figures = []
     with sides.tokenizer_file() as tokenizer:
         peers = {"Docling": sides.Docling(), "docling-rs": sides.docling_rs(tokenizer)}
-        everyone: Sides = {OURS: sides.Ours(), **peers}
+        everyone: Sides = {OURS: sides.Ours(ocr=arguments.ocr), **peers}
         for suffix, name in FORMATS.items():
             if paths := shuffled(arguments.folder, suffix):
                 figures += compare(everyone, name, paths, arguments.seconds)
