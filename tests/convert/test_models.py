@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 import pytest
 from tests.convert.pdfs import Sheet, read
 
-from chunkmill.convert import models
+from chunkmill.convert import installed, models
 from chunkmill.convert.options import ConvertOptions
 from chunkmill.errors import UsageError
 
@@ -17,22 +17,22 @@ needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="no models extra
 
 def test_the_defaults_need_no_program(monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert models.check(ConvertOptions()) is None
+    assert installed.check(ConvertOptions()) is None
     with pytest.raises(UsageError, match="tesseract program"):
-        models.check(ConvertOptions(ocr="tesseract"))
+        installed.check(ConvertOptions(ocr="tesseract"))
 
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="no tesseract")
 def test_a_missing_language_is_named():
     with pytest.raises(UsageError, match="'elvish'.*eng"):
-        models.check(ConvertOptions(ocr="tesseract", ocr_lang="eng+elvish"))
+        installed.check(ConvertOptions(ocr="tesseract", ocr_lang="eng+elvish"))
 
 
 @pytest.mark.parametrize("route", ["layout", "vlm"])
 def test_a_missing_extra_or_model_says_what_to_install(route, tmp_path):
     advice = "hf download" if find_spec("torch") else r"chunkmill\[models\]"
     with pytest.raises(UsageError, match=advice):
-        models.check(ConvertOptions(pdf=route, models_dir=str(tmp_path)))
+        installed.check(ConvertOptions(pdf=route, models_dir=str(tmp_path)))
 
 
 def test_pages_that_a_model_cut_short_are_named():
@@ -54,8 +54,8 @@ def test_the_check_asks_for_what_docling_loads():
 
     layout = PdfPipelineOptions().layout_options.model_spec
     vlm = VlmPipelineOptions().vlm_options.model_spec
-    assert models.REPOSITORIES["layout"][layout.repo_id] == layout.revision
-    assert models.REPOSITORIES["vlm"] == {vlm.default_repo_id: vlm.revision}
+    assert installed.REPOSITORIES["layout"][layout.repo_id] == layout.revision
+    assert installed.REPOSITORIES["vlm"] == {vlm.default_repo_id: vlm.revision}
 
 
 @needs_torch
@@ -69,7 +69,7 @@ def test_the_layout_route_finds_its_ocr_models_offline(tmp_path):
 @pytest.mark.parametrize("route", ["layout", "vlm"])
 def test_a_model_reads_a_locked_page(route):
     try:
-        models.check(ConvertOptions(pdf=route))
+        installed.check(ConvertOptions(pdf=route))
     except UsageError as error:
         pytest.skip(str(error))
     sheet = Sheet((400, 130), encrypt="sesame").put(30, 60, "Barges must wait below the lock.")

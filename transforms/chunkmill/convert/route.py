@@ -45,9 +45,9 @@ class Converted(NamedTuple):
 
 def check(options: ConvertOptions) -> None:
     """Raise `UsageError` if the options need an extra, model or program that is missing."""
-    from chunkmill.convert import models
+    from chunkmill.convert import installed
 
-    models.check(options)
+    installed.check(options)
     if options.redact:
         from chunkmill import redact
 

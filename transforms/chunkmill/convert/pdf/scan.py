@@ -10,6 +10,7 @@ from PIL import Image
 from pypdfium2 import PdfBitmap
 
 from chunkmill.convert import ocr
+from chunkmill.convert.ocr import paddle, tesseract
 from chunkmill.convert.options import ConvertOptions
 from chunkmill.convert.pdf.lines import clean
 from chunkmill.convert.pdf.page import Line, Page, Rect, Span, Style, rows, turned_size
@@ -37,9 +38,9 @@ def read(
     """The page that an RGB picture shows at the given size in points, and what was wrong, if so."""
     image = np.asarray(picture)
     if options.ocr == "tesseract":
-        found, turns = ocr.tesseract(image, options.ocr_lang)
+        found, turns = tesseract.read(image, options.ocr_lang)
     else:
-        found, turns = ocr.paddle(image)
+        found, turns = paddle.read(image)
     scale = width / picture.width
     page = Page(number, *turned_size(turns, width, height), turns=-turns % 4)
     legible = [line for line in found if _is_legible(line, scale)]

@@ -1,22 +1,16 @@
-"""Text lines from a picture of a page, by the models in rapidocr's wheel or by Tesseract."""
+"""Text lines from a picture of a page, by PaddleOCR's models in rapidocr's wheel."""
 
-import io
-import os
-import subprocess
-from collections import defaultdict
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from chunkmill.convert.models import model_path
-from chunkmill.errors import DocumentError
+from chunkmill.convert.installed import model_path
+from chunkmill.convert.ocr import Found, mean_confidence
 
 cv2.setNumThreads(0)
 
-SURE = 0.75  # a confidence below which most of a line's words are wrong
 _DETECT_SIDE = 1100  # of a square with as many pixels
 _FLAT = 8  # levels of grey; a row or column of pixels that varies less is blank
 _LINE_HEIGHT = 48  # pixels, as the recognition model was trained
@@ -24,19 +18,7 @@ _SQUEEZE = 0.8  # recognition costs by the width, and reads most type as well wh
 _LONGEST = 3200  # pixels
 
 
-class Found(NamedTuple):
-    """A line: its centre and size in pixels, its clockwise slant in degrees, and its text."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-    angle: float
-    text: str = ""
-    confidence: float = 0
-
-
-def paddle(image: np.ndarray) -> tuple[list[Found], int]:
+def read(image: np.ndarray) -> tuple[list[Found], int]:
     """The lines of an RGB image, and the clockwise quarter turns that made it upright for them.
 
     This runs PaddleOCR's models itself: rapidocr's pipeline detects at twice the size that print
@@ -50,22 +32,18 @@ def paddle(image: np.ndarray) -> tuple[list[Found], int]:
     boxes.sort(key=lambda box: -box.width)
     upright = np.ascontiguousarray(np.rot90(image, -turns))
     found = [_recognise(upright, box) for box in boxes[:3]]
-    if found and _confidence(found) < 0.93:
+    if found and mean_confidence(found) < 0.93:
         height, width = upright.shape[:2]
         flipped = np.ascontiguousarray(upright[::-1, ::-1])
         opposite = [box._replace(x=width - box.x, y=height - box.y) for box in boxes]
         other = [_recognise(flipped, box) for box in opposite[:3]]
-        if _confidence(other) > _confidence(found) + 0.05:
+        if mean_confidence(other) > mean_confidence(found) + 0.05:
             upright, boxes, found, turns = flipped, opposite, other, (turns + 2) % 4
     return found + [_recognise(upright, box) for box in boxes[3:]], turns
 
 
 def _turned(box: Found, width: int) -> Found:
     return Found(box.y, width - box.x, box.height, box.width, box.angle)
-
-
-def _confidence(lines: list[Found]) -> float:
-    return sum(line.confidence for line in lines) / max(len(lines), 1)
 
 
 @cache
@@ -141,59 +119,3 @@ def _recognise(image: np.ndarray, box: Found, squeeze: float = _SQUEEZE) -> Foun
     if squeeze < 1 and text and confidence < 0.9:
         return _recognise(image, box, 1)
     return box._replace(text=text, confidence=confidence)
-
-
-def tesseract(image: np.ndarray, languages: str) -> tuple[list[Found], int]:
-    """Like `paddle`, by the `tesseract` program."""
-    tried = []
-    for turns in (0, 1, 3, 2):
-        lines = _tesseract_lines(np.rot90(image, -turns), languages)
-        level = [line for line in lines if line.width > line.height and line.confidence > SURE]
-        tried.append((sum(len(line.text) for line in level), -turns, lines))
-        if tried[-1][0] >= sum(len(line.text) for line in lines) / 2:
-            break
-    _, turns, lines = max(tried)
-    return lines, -turns
-
-
-def _tesseract_lines(image: np.ndarray, languages: str) -> list[Found]:
-    picture = io.BytesIO()
-    Image.fromarray(image).convert("L").save(picture, "PPM")
-    done = subprocess.run(
-        ["tesseract", "stdin", "stdout", "-l", languages, "-c", "tessedit_create_tsv=1"],
-        input=picture.getvalue(),
-        capture_output=True,
-        env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-    )
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise DocumentError("error", f"Tesseract failed ({cause}). Try --ocr auto.")
-    words = defaultdict(list)
-    for row in done.stdout.decode().split("\n")[1:]:
-        if len(fields := row.split("\t")) == 12 and fields[11].strip():
-            left, top, width, height, confidence = map(float, fields[6:11])
-            word = Found(
-                left + width / 2, top + height / 2, width, height, 0, fields[11], confidence / 100
-            )
-            words[tuple(fields[:5])].append(word)
-    return [phrase for line in words.values() for phrase in _phrases(line)]
-
-
-def _phrases(words: list[Found]) -> list[Found]:
-    """Join a line's words up to each wide gap, such as that between two cells."""
-    height = max(word.height for word in words)
-    groups = [[words[0]]]
-    for last, word in zip(words, words[1:], strict=False):
-        if abs(word.x - last.x) - (word.width + last.width) / 2 > 1.2 * height:
-            groups.append([])
-        groups[-1].append(word)
-    found = []
-    for group in groups:
-        left = min(word.x - word.width / 2 for word in group)
-        right = max(word.x + word.width / 2 for word in group)
-        y = float(np.median([word.y for word in group]))
-        text = " ".join(word.text for word in group)
-        found.append(
-            Found((left + right) / 2, y, right - left, 1.4 * height, 0, text, _confidence(group))
-        )
-    return found
