@@ -22,7 +22,7 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read(data: bytes, out: Builder) -> None:
-    text = to_text(data).rstrip("\x1a")
+    text = to_text(data, out).rstrip("\x1a")
     if hint := HINT.match(text):
         text, separator = text[hint.end() :], hint[1]
     else:

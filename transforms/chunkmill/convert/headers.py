@@ -94,14 +94,21 @@ def _over_values(names: Row, columns: Iterable[int], body: list[Row]) -> bool:
 
 def _subdivides(top: list[Row], number: int) -> bool:
     """Whether a row belongs to the header above it, whose cells reach into it or span its own."""
-    above, names = top[number - 1], top[number]
+    above, names, body = top[number - 1], top[number], top[number + 1 :]
     down = any(cell.end_row_offset_idx > number for row in top[:number] for cell in row.values())
-    across = any(
-        sum(column in names for column in range(left, min(cell.end_col_offset_idx, left + 99))) > 1
+    spanned = [
+        columns
         for left, cell in above.items()
-    )
+        if cell.col_span > 1
+        and len(columns := [c for c in names if left <= c < cell.end_col_offset_idx]) > 1
+    ]
     if "number" in _kinds(names.values()):
-        return down and across
-    if above.keys() == {0} and len(names) == 2:  # a title, which may stand over labels and values
-        across &= _over_values(names, [max(names)], top[number + 1 :])
-    return down or across
+        return down and bool(spanned)
+    if not spanned:
+        return down
+    # Merged cells also stand over data, such as "Name" over a first and a last name.
+    staggered = min(above) != min(names) or not above.keys() <= names.keys()
+    repeated = len({cell.text for cell in names.values()}) < len(names)
+    titled = len(above) == 1 and len(names) > 2
+    likely = number == 1 and (staggered or repeated or titled)
+    return down or likely or any(_over_values(names, columns[1:], body) for columns in spanned)

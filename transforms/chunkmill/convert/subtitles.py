@@ -17,7 +17,7 @@ TAG = re.compile(r"</?(?:[biucv]|lang|ruby|rt|font|[\d:.]+)(?:[ .][^<>]*)?>|\{\\
 
 
 def read(data: bytes, out: Builder) -> None:
-    head, *cues = TIMES.split(to_text(data))
+    head, *cues = TIMES.split(to_text(data, out))
     if title := re.match(r"WEBVTT[ \t-]+(\S.*)", head):
         out.heading(title[1].strip(), 0)
     for number in range(0, len(cues), 2):

@@ -16,7 +16,10 @@ _FILE_NAME = re.compile(r"(\w:\\|https?://|cid:).*|.*\.(png|jpe?g|gif|bmp|tiff?|
 _DISCLAIMER = re.compile(
     r"^Picture$| ?(Description automatically generated.*|AI-generated content may be incorrect\.)$"
 )
-_DOCUMENT_PROGRAMS = ("Excel.", "Word.", "PowerPoint.", "Visio.", "Equation.", "MSGraph.")
+# The last two are all that an OpenDocument file tells of an object.
+_DOCUMENT_PROGRAMS = re.compile(
+    r"(Excel|Word|PowerPoint|Visio|Equation|MSGraph)\.|OLE|OpenDocument"
+)
 
 
 class Place:
@@ -139,7 +142,7 @@ def add_graphic(graphic: Element, part: Part, place: Place, description: str) ->
 def warn_of_object(program: str | None, out: Builder) -> None:
     """Another document that is shown in place is stored as a picture, so its text is not read."""
     warning = f"An embedded {program} object was not read. Paste its content as text or a table."
-    if program and program.startswith(_DOCUMENT_PROGRAMS) and warning not in out.warnings:
+    if program and _DOCUMENT_PROGRAMS.match(program) and warning not in out.warnings:
         out.warnings.append(warning)
 
 

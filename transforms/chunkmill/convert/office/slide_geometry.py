@@ -21,7 +21,10 @@ def to_points(point: complex) -> complex:
 
 def shape_box(frame: Element, outer: Transform, slide: Box) -> Box:
     """The upright box around a shape's `xfrm`, cut to the slide."""
-    corners = list(map(_from_unit_square(frame, outer), (0, 1, 1j, 1 + 1j)))
+    return around(list(map(_from_unit_square(frame, outer), (0, 1, 1j, 1 + 1j))), slide)
+
+
+def around(corners: list[complex], slide: Box) -> Box:
     xs = [round(min(max(corner.real, 0), slide.r), 2) for corner in corners]
     ys = [round(min(max(corner.imag, 0), slide.b), 2) for corner in corners]
     return Box(min(xs), min(ys), max(xs), max(ys))

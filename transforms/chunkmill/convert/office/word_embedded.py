@@ -1,9 +1,8 @@
 """Files that a Word document includes whole (`altChunk`), as report generators write them."""
 
-import email
-import email.policy
 import importlib
 
+from chunkmill.convert.mail import mime
 from chunkmill.convert.office import docx
 from chunkmill.convert.office.package import Part
 
@@ -13,10 +12,8 @@ _READERS = {"html": "html", "htm": "html", "xhtml": "html", "txt": "text"}
 
 def add_embedded(part: Part, depth: int) -> None:
     out, data, kind = part.package.out, part.data(), part.name.rpartition(".")[2]
-    if kind in ("mht", "mhtml"):
-        message = email.message_from_bytes(data, policy=email.policy.default)
-        if page := message.get_body(("html",)):
-            data, kind = page.get_content().encode("utf-8-sig"), "html"
+    if kind in ("mht", "mhtml") and (page := mime.parse(data).get_body(("html",))):
+        data, kind = mime.text(page).encode("utf-8-sig"), "html"
     if data.startswith(b"PK") and depth <= _MAX_DEPTH:
         docx.read(data, out, depth)
     elif reader := _READERS.get(kind):

@@ -91,7 +91,7 @@ class Styles:
                 name = attribute(element, W + "basedOn", VAL)
             style = base
             for name, element in reversed(lineage.items()):
-                style = _named(style, attribute(element, W + "name", VAL) or name)
+                style = by_name(style, attribute(element, W + "name", VAL) or name)
                 if element is not None:
                     style = _formatted(style, element)
             self._resolved[identifier, base] = style = style._replace(id=identifier or "")
@@ -102,7 +102,7 @@ def is_on(switch: Element) -> bool:
     return switch is not None and switch.get(VAL, "1") in TRUE
 
 
-def _named(style: Style, name: str) -> Style:
+def by_name(style: Style, name: str) -> Style:
     """Word's own names, and those that templates without outline levels use."""
     name = _WORD_START.sub(" ", name).lower()
     if name.startswith(("toc", "subtitle", "index heading")):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from chunkmill.convert.builder import Builder
-from chunkmill.convert.grid import Merge, add_grid, column_name
+from chunkmill.convert.grid import Merge, column_name
 from chunkmill.convert.office.drawing import Place, add_graphic, alt_text, body_text, comment
 from chunkmill.convert.office.package import TRUE, A, Element, Package, Part, R, X, integer
+from chunkmill.convert.office.sheet import Sheet
 from chunkmill.convert.office.sheet_cells import Cells, rich_text
-from chunkmill.document import Box, Locator
 
 
 def read(data: bytes, out: Builder) -> None:
@@ -18,39 +18,24 @@ def read(data: bytes, out: Builder) -> None:
     cells = Cells(workbook)
     people = {p.get("id"): p.get("displayName") for p in workbook.find("person", "{*}person")}
     for number, entry in enumerate(visible, 1):
-        name = entry.get("name", "")
-        out.page(number, 1, 1)  # a sheet has no size; locators take the place of boxes
-        group = out.group("sheet", name=name)
-        place = Place(out, group, number, Box(0, 0, 0, 0))
-        place.heading(name, 1)
-        if sheet := workbook.related(entry.get(R + "id")):
-            _add_cells(sheet, name, cells, place)
-            _add_drawings(sheet, name, place)
-            for cell, text in _comments(sheet, people):
-                out.locator = Locator(anchor=f"{name}!{cell}")
-                place.note(text)
-            out.locator = None
-        if len(group.children) == 1:  # the name of an empty sheet says nothing
-            group.children.clear()
-            out.document.texts.pop()
+        sheet = Sheet(out, entry.get("name", ""), number)
+        if part := workbook.related(entry.get(R + "id")):
+            merges: list[Merge] = []
+            sheet.add_cells(cells.rows(part, merges), merges)
+            _add_drawings(part, sheet)
+            for cell, text in _comments(part, people):
+                sheet.move_to(cell)
+                sheet.note(text)
+        sheet.close()
 
 
-def _add_cells(sheet: Part, name: str, cells: Cells, place: Place) -> None:
-    merges: list[Merge] = []
-    document = place.out.document
-    texts, tables = len(document.texts), len(document.tables)
-    add_grid(place.out, cells.rows(sheet, merges), sheet=name, parent=place.parent, merges=merges)
-    for item in document.texts[texts:] + document.tables[tables:]:
-        item.prov = place.prov(item.text or "")
-
-
-def _add_drawings(sheet: Part, name: str, place: Place) -> None:
-    for part in sheet.all("drawing"):
+def _add_drawings(source: Part, sheet: Sheet) -> None:
+    for part in source.all("drawing"):
         for anchor in sorted(part.root, key=_corner):
             row, column = _corner(anchor)
-            place.out.locator = Locator(anchor=f"{name}!{column_name(column)}{row}")
+            sheet.move_to(f"{column_name(column)}{row}")
             for shape in anchor.iter("{*}sp", "{*}pic", "{*}graphicFrame"):
-                _add_shape(shape, part, place)
+                _add_shape(shape, part, sheet)
 
 
 def _corner(anchor: Element) -> tuple[int, int]:
