@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 from docling_core.types.doc import DoclingDocument
-from tests.convert.office_files import cells, header, labelled, texts, word
+from tests.convert.office_files import cells, element, header, labelled, relationships, texts, word
 from tests.convert.reading import converted
 from tests.convert.reading import document as read
 
@@ -173,7 +173,7 @@ def test_merged_and_nested_cells_load_in_docling():
     ]
 
 
-YEAR = ["", "2024", "Port", "Q1", "Q2"]
+YEAR = ["2024", "Port", "Q1", "Q2"]
 
 
 def wide(text):
@@ -197,6 +197,11 @@ def bold(text):
         (table(["Hull", "east", "2023"], ["Goole", "west", "2024"]), []),
         (table(["Founded", "1998"], *[["Staff", "40"]] * 3), []),
         (table(["", wide("2024")], ["Port", "Q1", "Q2"], ["Hull", "2", "3"]), YEAR),
+        (table(["", "2024", ""], ["Port", "Q1", "Q2"], ["Hull", "2", "3"]), YEAR),
+        (
+            table([wide("Name"), "Post"], ["A", "Lee", "pilot"], ["B", "Ng", "cook"]),
+            ["Name", "Post"],
+        ),
         (table([wide("Holder")], ["Name", "Wren"], ["Town", "Kelby"]), []),
     ],
 )
@@ -213,6 +218,15 @@ def test_captions_go_to_their_table_or_picture():
         ("Figure 1", "#/pictures/0"),
         ("Table 1", "#/tables/0"),
     ]
+
+
+def test_text_boxes_on_a_chart_are_read():
+    body = para('<w:r><w:drawing><a:chart r:id="chart"/></w:drawing></w:r>')
+    shapes = element("a:shapes", "<a:txBody><a:p><a:r><a:t>Peak</a:t></a:r></a:p></a:txBody>")
+    data = io.BytesIO(word(body, chart="", shapes=("s.xml", shapes)))
+    with zipfile.ZipFile(data, "a") as archive:
+        archive.writestr("word/_rels/chart.xml.rels", relationships({"chartUserShapes": "s.xml"}))
+    assert texts(read("a.docx", data.getvalue())) == ["Peak"]
 
 
 def test_smartart_is_an_outline():

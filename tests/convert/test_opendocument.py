@@ -89,13 +89,14 @@ def test_headings_in_lists_are_headings_and_numbers_go_on():
 
 
 def test_formulas_charts_and_other_objects():
-    rows = table(["", "Boats"], ["May", "4"])
-    chart = content("chart", f"<chart><title>{p('Moorings')}</title>{rows}</chart>")
+    rows = table(["", "Boats"], ["45331", "4"], ["x", "NaN"])
+    axis = '<axis axis-type="date"/>'
+    chart = content("chart", f"<chart><title>{p('Moorings')}</title>{axis}{rows}</chart>")
     formula = "<math><msqrt><mi>x</mi></msqrt></math>"
     body = p(f"Take {embedded('f')}.") + p(embedded("c")) + p(embedded("s"))
     data = file("text", body, f=formula, c=chart, s=content("spreadsheet", rows))
     assert texts("a.odt", data) == [r"Take $\sqrt{x}$.", "Moorings"]
-    assert tables("a.odt", data) == [[["", "*Boats"], ["May", "4"]]]
+    assert tables("a.odt", data) == [[["", "*Boats"], ["2024-02-09", "4"], ["x", ""]]]
     assert "embedded OpenDocument object" in converted("a.odt", data).warnings[0]
 
 

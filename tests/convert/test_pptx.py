@@ -105,6 +105,17 @@ def test_charts_become_tables(deck):
     assert labelled(document) == [("caption", "Trial")]
 
 
+def test_each_category_names_its_group(deck):
+    data = CategoryChartData()
+    north = data.add_category("North")
+    for port in ("Hull", "Leith"):
+        north.add_sub_category(port)
+    data.add_series("Calls", (4, 5))
+    slide(deck).shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, 0, 0, Pt(99), Pt(99), data)
+    [table] = read("a.pptx", saved(deck)).tables
+    assert cells(table) == ["Calls", "North Hull", "4", "North Leith", "5"]
+
+
 def test_a_field_that_was_never_filled_in_is_no_text(deck):
     notes = slide(deck, TITLE_ONLY).notes_slide.notes_text_frame
     notes.text = "Scaffold\n<number>"

@@ -6,7 +6,7 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from chunkmill.convert.builder import Builder
-from chunkmill.convert.headers import SAMPLE, VALUE, mark_header, spread_groups
+from chunkmill.convert.headers import SAMPLE, VALUE, mark_header
 from chunkmill.document import Cell, Item, Locator
 
 Merge = tuple[int, int, int, int]  # first row, first column, last row, last column; from 1
@@ -187,6 +187,6 @@ def _add_table(
             cell.row_span = cell.end_row_offset_idx - top
             cell.col_span = cell.end_col_offset_idx - left
     if len(table) == 1 or not (values := table[0].values()) or values != table[1].values():
-        mark_header(cells, 1 + spread_groups(cells))
+        mark_header(cells, 1)
     out.locator = Locator(sheet=sheet, rows=numbers, columns=columns if sheet else [])
     out.table(cells, parent)

@@ -18,8 +18,12 @@ Row = dict[int, Cell]  # the filled cells, by their first column
 
 
 def mark_header(cells: list[Cell], rows: int) -> None:
-    """Flag the first `rows` rows as the header, and the rows of names under its merged cells."""
+    """Flag the first `rows` rows as the header, and the rows of names under its groups."""
     top = _top(cells)
+    if rows < 2 and _spread_groups(top):
+        rows = 2
+        first = list(takewhile(lambda cell: not cell.start_row_offset_idx, cells))
+        cells[: len(first)] = top[0].values()  # without the empty cells that names now cover
     while 0 < rows < min(len(top) - 1, MOST_ROWS) and _subdivides(top, rows):
         rows += 1
     for cell in takewhile(lambda cell: cell.start_row_offset_idx < rows, cells):
@@ -42,12 +46,11 @@ def starts_with_names(cells: list[Cell]) -> bool:
     return all(c.text for c in cells[1:] if not c.start_row_offset_idx)
 
 
-def spread_groups(cells: list[Cell]) -> bool:
+def _spread_groups(top: list[Row]) -> bool:
     """Whether the first row names groups of the second row's columns without merged cells.
 
     Such a name is repeated, or followed by empty cells, over which it is then spread.
     """
-    top = _top(cells)
     if len(top) < 3 or "number" in _kinds(top[1].values()):
         return False
     first, names, body = top[0], top[1], top[2:]

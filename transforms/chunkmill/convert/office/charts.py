@@ -61,11 +61,17 @@ def _points(source: Element, from_1904: bool) -> Points:
     numeric = source.find("{*}numRef") is not None or "num" in source.tag.rpartition("}")[2]
     code = source.findtext(".//{*}formatCode") or attribute(source, "{*}lvl", "formatCode") or ""
     points: Points = {}
-    for point in source.iter("{*}pt"):
-        text = "".join(point.itertext()).strip()
-        if numeric:
-            with suppress(ValueError):
-                text = formatter(point.get("formatCode", code), from_1904)(float(text))
-        index = integer(point.get("idx"))
-        points[index] = f"{text} {points[index]}" if index in points else text
+    for level in list(source.iter("{*}lvl")) or [source]:
+        own: Points = {}
+        for point in level.iter("{*}pt"):
+            text = "".join(point.itertext()).strip()
+            if numeric:
+                with suppress(ValueError):
+                    text = formatter(point.get("formatCode", code), from_1904)(float(text))
+            own[integer(point.get("idx"))] = text
+        group = ""  # an outer level names only the first point of each group
+        for index in sorted(points):
+            group = own.get(index, group)
+            points[index] = f"{group} {points[index]}".strip()
+        points = own | points
     return points

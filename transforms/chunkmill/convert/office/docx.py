@@ -1,7 +1,6 @@
 """Word documents: paragraphs, tables and drawings in reading order, notes after their reference."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,12 +15,12 @@ from chunkmill.convert.office.drawing import (
 )
 from chunkmill.convert.office.package import A, Element, Package, Part, R, W
 from chunkmill.convert.office.word_headings import outline
+from chunkmill.convert.office.word_styles import LONGEST_HEADING
 from chunkmill.convert.office.word_tables import table_cells
 from chunkmill.convert.office.word_text import Note, Paragraph, Paragraphs, accept_changes
 from chunkmill.document import Cell, Item
 
 Anchored = list[Note | Element]
-_LONGEST_HEADING = 300  # contracts number whole clauses with heading styles
 _SENTENCE = re.compile(r"[^\W_a-z][^=<>{}\\]*[.?!:]['\"”’)]?|[^=<>{}\\\n]{160,}")
 _VML = "{urn:schemas-microsoft-com:vml}"
 
@@ -84,7 +83,7 @@ class Story:
 
     def _add_paragraph(self, paragraph: Paragraph) -> None:
         style, place, text = paragraph.style, self._place, paragraph.text.strip()
-        level = style.level if len(text) <= _LONGEST_HEADING else None
+        level = style.level if len(text) <= LONGEST_HEADING else None
         ordinary = level is None and not style.caption and not paragraph.number
         if ordinary and (style.code or self._looks_like_code(paragraph)):
             self._code.append(paragraph.text)
@@ -124,11 +123,9 @@ class Story:
             self._caption, self._figure = "", None
 
     def _flush_code(self) -> None:
-        if self._code:
-            code = textwrap.dedent("\n".join(self._code)).rstrip().lstrip("\n")
-            self._code = []
-            if code:
-                self._add_figure(self._place.text(code, "code"))
+        if self._code and (listing := self._place.code(self._code)):
+            self._add_figure(listing)
+        self._code = []
 
     def _flush(self) -> None:
         """Write out what waits: a listing, or a caption that no figure followed."""

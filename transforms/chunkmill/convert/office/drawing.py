@@ -1,12 +1,14 @@
 """DrawingML, which the three formats share: text, tables, SmartArt and pictures."""
 
 import re
+import textwrap
 from collections import defaultdict
+from collections.abc import Iterable
 
 from lxml import etree
 
 from chunkmill.convert.builder import Builder, cell
-from chunkmill.convert.headers import mark_header
+from chunkmill.convert.headers import mark_header, starts_with_names
 from chunkmill.convert.office.characters import join_runs, symbols
 from chunkmill.convert.office.equations import latex
 from chunkmill.convert.office.package import TRUE, A, Element, M, Part, R, attribute, integer
@@ -37,6 +39,10 @@ class Place:
     def text(self, text: str, label: str = "text") -> Item:
         self.end_list()
         return self.out.text(text, label, self.parent, self.prov(text))
+
+    def code(self, lines: Iterable[str]) -> Item | None:
+        code = textwrap.dedent("\n".join(lines)).rstrip().lstrip("\n")
+        return self.text(code, "code") if code else None
 
     def heading(self, text: str, level: int) -> None:
         self.end_list()
@@ -154,8 +160,9 @@ def _table_cells(table: Element) -> list[Cell]:
             if element.get("hMerge") not in TRUE and element.get("vMerge") not in TRUE:
                 down, across = (max(integer(element.get(n)), 1) for n in ("rowSpan", "gridSpan"))
                 cells.append(cell(body_text(element), r, c, down, across, header=False))
-    if len(rows) > 1 and attribute(table, A + "tblPr", "firstRow") in TRUE:
-        mark_header(cells, 1)
+    if len(rows) > 1:
+        declared = attribute(table, A + "tblPr", "firstRow") in TRUE
+        mark_header(cells, int(declared or starts_with_names(cells)))
     return cells
 
 

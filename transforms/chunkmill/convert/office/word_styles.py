@@ -6,6 +6,7 @@ from typing import NamedTuple
 from chunkmill.convert.office.package import TRUE, Element, Part, W, attribute, integer
 
 VAL = W + "val"
+LONGEST_HEADING = 300  # characters; contracts number whole clauses with heading styles
 # Built-in styles keep their English names in the file, whatever the language of Word's interface.
 _HEADING = re.compile(r"(?:^|\W)head(?:ing|line)? ?([1-9])\b|^head ?([a-f])$")
 _TITLE = re.compile(r"(doc|document|book|chapter|appendix|cover|report)?[ _-]?title")

@@ -1,18 +1,18 @@
 """OpenDocument's blocks as items: paragraphs, tables, shapes, notes and comments."""
 
-import textwrap
 from itertools import groupby
 
 from chunkmill.convert.builder import cell, grid_cells
 from chunkmill.convert.headers import mark_header, starts_with_names
 from chunkmill.convert.mathml import latex
 from chunkmill.convert.office.drawing import Place, alt_text, comment, warn_of_object
+from chunkmill.convert.office.formats import formatter
 from chunkmill.convert.office.package import Element
+from chunkmill.convert.office.word_styles import LONGEST_HEADING
 from chunkmill.convert.opendocument.paragraphs import Paragraph, Paragraphs, note_mark
 from chunkmill.convert.opendocument.source import CELLS, DRAW, SVG, TABLE, TEXT, Source, count
 from chunkmill.document import Cell
 
-_LONGEST_HEADING = 300  # contracts number whole clauses with heading styles
 _ROW = TABLE + "table-row"
 _ROW_GROUPS = (TABLE + "table-header-rows", TABLE + "table-rows", TABLE + "table-row-group")
 
@@ -25,7 +25,7 @@ class Story:
     def add(self, container: Element) -> None:
         for is_code, blocks in groupby(self._blocks(container), _is_code):
             if is_code:
-                self._add_code(list(blocks))
+                self.place.code(line.text for line in blocks)
                 continue
             for block in blocks:
                 if isinstance(block, Paragraph):
@@ -64,17 +64,13 @@ class Story:
         for inner in anchored:
             self.add_element(inner)
 
-    def _add_code(self, lines: list[Paragraph]) -> None:
-        if code := textwrap.dedent("\n".join(line.text for line in lines)).rstrip().lstrip("\n"):
-            self.place.text(code, "code")
-
     def _add_paragraph(self, paragraph: Paragraph) -> None:
         style, text = paragraph.style, paragraph.text.strip()
         if style.caption:  # in a frame, the caption's paragraph holds the picture
             for element in paragraph.anchored:
                 self.add_element(element)
             paragraph.anchored.clear()
-        if text and style.level is not None and len(text) <= _LONGEST_HEADING:
+        if text and style.level is not None and len(text) <= LONGEST_HEADING:
             self.place.heading(paragraph.numbered(), style.level)
         elif text and paragraph.number:
             self.place.list_item(text, *paragraph.number)
@@ -102,8 +98,7 @@ class Story:
             self.place.text(latex(root), "formula")
         elif (chart := root.find(".//{*}chart/{*}chart")) is not None:
             texts = (self.flat(t, []) for t in chart.iter("{*}title", "{*}subtitle", "{*}footer"))
-            rows = [[self.flat(c, []) for c in row] for row in chart.iter(_ROW)]
-            item = self.place.table(grid_cells(rows)) or self.place.picture("")
+            item = self.place.table(grid_cells(_chart_rows(chart))) or self.place.picture("")
             self.place.caption(" – ".join(filter(None, texts)), item)
         elif root.find(f".//{TEXT}p") is not None:
             warn_of_object("OpenDocument", self.place.out)
@@ -148,6 +143,15 @@ class Story:
                 cells += (cell(text, r, c, *span, header=False) for text, c, span in filled)
             top += repeats
         return cells
+
+
+def _chart_rows(chart: Element) -> list[list[str]]:
+    """The values that a chart was last drawn from. It stores dates as a sheet's day numbers."""
+    rows = [[c.findtext(TEXT + "p", "") for c in row] for row in chart.iter(_ROW)]
+    if any("date" in axis.attrib.values() for axis in chart.iter("{*}axis")):
+        for row in rows:
+            row[:1] = [formatter("yyyy-mm-dd")(int(t)) if t.isdecimal() else t for t in row[:1]]
+    return [["" if text == "NaN" else text for text in row] for row in rows]
 
 
 def _is_code(block: Paragraph | Element) -> bool:
