@@ -14,6 +14,13 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples" / "documents"
+# A zip archive of n.txt, with the password "open sesame".
+LOCKED = bytes.fromhex(
+    "504b03040a00090000001477225e4bd821e90f00000003000000050000006e2e747874912d4aa87865f0b4d3"
+    "887a061f07c9504b07084bd821e90f00000003000000504b01021e030a00090000001477225e4bd821e90f00"
+    "000003000000050000000000000001000000a481000000006e2e747874504b05060000000001000100330000"
+    "00420000000000"
+)
 _VARYING = ("date_acquired", "document_convert_time")
 _WORDS = "tide pier rope mast keel deck hull sail buoy fog gull wake dock helm crew berth".split()  # noqa: SIM905
 

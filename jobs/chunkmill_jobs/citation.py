@@ -60,7 +60,7 @@ def show(output: str | Path | None = None, chunk_id: str | None = None, **option
     chosen = ShowOptions.load(output=output, chunk_id=chunk_id, **options)
     folder = Output.at(chosen)
     with refusing():
-        settings = folder.require_settings().chunk or {}
+        settings = folder.require_chunks()
         commit, chunk = _find(folder, "chunks", folder.commits(), chosen.chunk_id.strip().lower())
         citation = Citation(chunk, chunk["raw_text"])
         if chosen.expand or chosen.image:

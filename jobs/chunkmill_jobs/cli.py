@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import signal
 import sys
 import types
@@ -109,11 +110,29 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def parse(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> dict[str, Any]:
+    """Flags may stand between positionals. No stray value is quoted: it may be a password."""
+    found, left = parser.parse_known_args(arguments)
+    given, name = vars(found), found.command
+    see = f"See `chunkmill {name} --help`." if name else "See `chunkmill --help`."
+    dashed = (word.partition("=")[0] for word in left if re.match(r"--|-\w$", word))
+    if flag := next(dashed, None):
+        known = [each for key in (flags(name) if name else ()) for each in spellings(key)]
+        raise UsageError(f"{options.unknown(flag, ['--config', *known])} {see}")
+    wanted = COMMANDS[name].positionals if name else ()
+    open_ = [key for key in wanted if key not in given]
+    if len(left) > len(open_) or any(word.startswith("-") for word in left):
+        takes = " ".join([*map(str.upper, wanted), "and --flags only"])
+        quote = " Put a glob, or a path with spaces, in quotes." if "input" in wanted else ""
+        raise UsageError(f"Too many arguments: it takes {takes}.{quote} {see}")
+    return given | dict(zip(open_, left, strict=False))
+
+
 def execute(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
     parser = build_parser()
     try:
-        given = vars(parser.parse_args(arguments))
+        given = parse(parser, arguments)
         name = given.pop("command")
         if given.pop("version"):
             from importlib.metadata import version
@@ -140,7 +159,6 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    sys.path.append(os.getcwd())  # for module:Class
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(execute(sys.argv[1:]))

@@ -59,7 +59,7 @@ def embed(output: str | Path | None = None, **options: Any) -> EmbedSummary:
     chosen = EmbedOptions.load(output=output, **options)
     folder = Output.at(chosen)
     with refusing():
-        folder.require_settings()
+        folder.require_chunks()
         if chosen.dry_run:
             return _Driver(chosen, folder).rehearse()
     with lease.Lease(folder.store) as held:
@@ -91,7 +91,7 @@ class _Driver:
                 f"The job that writes {output.store} has not finished. Rerun it first."
             )
         if not chunk or not any(commit.rows("chunks") for commit in commits):
-            raise UsageError(f"{output.store} has no chunks. Make them with `chunkmill chunk`.")
+            raise UsageError(f"{output.store} has no chunks: no file was read. See failures/.")
         self.refusal = ""
         self.chosen = stored = self.settings.embed or {}
         if options.model or any(map(lacks_vectors, self._current(0))):
@@ -170,7 +170,7 @@ class _Driver:
                     collector.commit_ready()
 
     def _summary(self, plan: EmbedPlan) -> EmbedSummary:
-        where = self.output.store.shown()
+        where = str(self.output.store)
         return EmbedSummary(where, self.chosen["model"], plan.chunks, plan.texts, plan.tokens)
 
     def _close(self, journal: Journal, summary: EmbedSummary) -> EmbedSummary:

@@ -67,13 +67,13 @@ def export(
     folder, target = Output.at(chosen), Store(chosen.dir, chosen.dir_options, chosen.store_timeout)
     key = repr(folder.store)
     with refusing():
-        if not folder.require_settings().chunk:
-            raise UsageError(f"{folder.store} has no chunks. Make them with `chunkmill chunk`.")
-        if target.uri("").startswith(tuple(folder.store.uri(f"{t}/") for t in (*TABLES, "_state"))):
-            raise UsageError(f"{target} is among the output's tables. Choose another folder.")
+        folder.require_chunks()
         commits = folder.commits()
         tables = (t for c in commits for t in folder.rows_of(c, "documents", ["source_path"]))
         names = file_names([path for table in tables for path in table["source_path"].to_pylist()])
+        closed = tuple(folder.store.uri(f"{name}/") for name in (*TABLES, "_state"))
+        if any(target.uri(name).startswith(closed) for name in (MANIFEST, *names.values())):
+            raise UsageError("Files would land among the output's tables. Choose another folder.")
         manifest = _manifest(target)
         wanted, present = set(names.values()), {file.name for file in listing.files(target)}
         ours = present.intersection(manifest.get(key, ()))
@@ -89,7 +89,7 @@ def export(
         parallel(lambda file: target.write(names[file[0]], file[1]), batch)
     record(wanted)
     chunks = sum(commit.rows("chunks") for commit in commits)
-    return Export(target.shown(), len(wanted), chunks, len(ours - wanted))
+    return Export(str(target), len(wanted), chunks, len(ours - wanted))
 
 
 def _manifest(target: Store) -> dict[str, list[str]]:

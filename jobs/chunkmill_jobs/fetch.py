@@ -73,7 +73,9 @@ class Fetcher:
             with self.store.open(source.location or source.path, source.size) as file:
                 yield from archive.members(source.path, file, self.options, source.share)
         except StoreError as error:
-            yield source.path, self._blame(error)
+            index, count = source.share  # each share's row needs a path of its own
+            inside = f"!/~share {index + 1} of {count}" if index else ""
+            yield source.path + inside, self._blame(error)
 
     def _blame(self, error: StoreError) -> DocumentError:
         """A file is unreadable only if the rest of the input is still there, and open to us."""

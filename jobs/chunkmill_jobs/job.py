@@ -1,5 +1,7 @@
 """`run`, `convert` and `chunk`: list, plan, work, commit."""
 
+import os
+import sys
 import time
 from collections import Counter
 from dataclasses import asdict, replace
@@ -52,6 +54,17 @@ def chunk(input: Location = None, output: Location = None, **options: Any) -> Su
     return _Driver("chunk", input=input, output=output, **options).drive()
 
 
+def _require_work(command: str, options: JobOptions, sources: list[Source]) -> None:
+    """Refuse the input of a first run if it is not of the command's kind."""
+    where = scrub(options.input)
+    if command == "chunk" and not sources:
+        raise UsageError(f"No tables of documents in {where}. For files, use `chunkmill run`.")
+    if not sources:
+        raise UsageError(f"No matching files in {where}.")
+    if any(source.path == SETTINGS for source in sources):
+        raise UsageError(f"The input {where} is an output. To chunk it, use `chunkmill chunk`.")
+
+
 class _Driver:
     def __init__(self, command: Literal["run", "convert", "chunk"], **given: Any) -> None:
         """Make every check that needs neither the lease nor Ray."""
@@ -60,7 +73,7 @@ class _Driver:
         self.input: Store | None = None
         self.sources: list[Source] | None = None
         if options.pdf == "fast":
-            if given.get("gpus"):
+            if "gpus" in given and options.gpus:
                 raise UsageError("--gpus needs --pdf layout or vlm: the fast route uses no GPU.")
             options.gpus = 0  # a job file's are meant for `embed`
         with refusing():
@@ -70,10 +83,11 @@ class _Driver:
                 find = find_documents if command == "chunk" else find_files
                 self.input, self.sources = find(options, self.output.store)
                 if not self.output.settings():
-                    if not self.sources:
-                        raise UsageError(f"No matching files in {scrub(options.input)}.")
+                    _require_work(command, options, self.sources)
                     self.output.require_unused()
         self.root = self.input.uri("") if self.input and command != "chunk" else ""
+        if options.names_classes and os.getcwd() not in sys.path:
+            sys.path.append(os.getcwd())
         route.check(ConvertOptions(**options.subset(ConvertOptions)))
         self.spec = None
         if command != "convert":
@@ -81,7 +95,7 @@ class _Driver:
             engine.check(ChunkOptions(**options.subset(ChunkOptions)), self.spec)
 
     def drive(self) -> Summary:
-        summary = Summary(self.output.store.shown())
+        summary = Summary(str(self.output.store))
         if self.options.dry_run:
             with refusing():
                 _, _, plan, refusal = self._plan()
@@ -108,7 +122,7 @@ class _Driver:
         stored = self.output.settings()
         settings = settings_for(self.options, self.spec, stored)
         if stored and not self.input:
-            if settings.convert not in ({}, stored.convert):
+            if self.options.reconvert or settings.convert not in ({}, stored.convert):
                 raise UsageError("Chunking in place keeps the documents. Choose another output.")
             settings.convert = stored.convert
         survey = Survey(self.output)
@@ -117,7 +131,7 @@ class _Driver:
         if survey.broken and not self.input:
             raise UsageError(f"{self.output.store} has lost parts. Rerun the job that made it.")
         keys = keys_for(settings, self.options, self.root)
-        plan = make_plan(self.sources, survey.commits, keys, self.options.retry_failed)
+        plan = make_plan(self.sources, survey.commits, keys, self.options)
         refusal = conflict(stored, settings) if stored else None
         if plan.dropped * 2 > plan.stored:
             refusal = (

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -28,7 +29,7 @@ class OutputOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
-    output: str = Field(description="the output folder or URL")
+    output: str = Field(min_length=1, description="the output folder or URL")
     output_options: dict[str, Any] = Field(
         {}, repr=False, description="fsspec storage options of the output, as JSON or YAML"
     )
@@ -43,6 +44,8 @@ class OutputOptions(BaseModel):
             for key, value in source.items():
                 name = str(key).replace("-", "_")
                 values[ALIASES.get(name, name)] = str(value) if isinstance(value, Path) else value
+        if isinstance(values.get("password"), str):
+            values["password"] = [values["password"]]
         # One job file serves every command: what belongs to another command is passed over.
         for name in _FILE_KEYS - cls.model_fields.keys() - given.keys():
             values.pop(name, None)
@@ -55,12 +58,11 @@ class OutputOptions(BaseModel):
     def _explain(cls, error: ValidationError) -> str:
         fault = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         name = str(fault["loc"][0]) if fault["loc"] else "options"
-        if fault["type"] == "missing":
-            return f"No {name} given. Name it on the command line or in the job file."
+        if fault["type"] in ("missing", "string_too_short"):
+            return f"No {name} given. Name it on the command line, or in a --config file."
         if fault["type"] == "extra_forbidden":
-            close = difflib.get_close_matches(name, cls.model_fields, 1)
-            return f"Unknown option {name!r}." + (f" Did you mean {close[0]!r}?" if close else "")
-        return f"Wrong value for {name}: {fault['msg']}."
+            return unknown(name, cls.model_fields)
+        return f"Wrong value for {name}: {fault['msg'].replace('Input should', 'it should')}."
 
     def subset(self, model: type[BaseModel]) -> dict[str, Any]:
         """The values of another model's fields."""
@@ -79,14 +81,20 @@ class PoolOptions(OutputOptions):
     dry_run: bool = Field(False, description="say what a run would do, and change nothing")
     quiet: bool = Field(False, description="show no progress")
 
+    @property
+    def names_classes(self) -> bool:
+        """Only then may code come from the working directory, which may well be the input."""
+        return False
+
 
 class JobOptions(ChunkOptions, ConvertOptions, PoolOptions):
     """What `run`, `convert` and `chunk` take."""
 
-    input: str = Field(description="a folder, prefix, file or glob; any fsspec URL")
+    input: str = Field(min_length=1, description="a folder, prefix, file or glob; any fsspec URL")
     input_options: _InputOptions = {}
     tokens: bool = Field(False, description="also write the token ids, to tokens/")
     retry_failed: bool = Field(False, description="try every failed file again")
+    reconvert: bool = Field(False, description="convert every file again, as after an upgrade")
     max_failure_rate: float = Field(
         0.1, ge=0, le=1, description="exit with 3 if a larger share of the documents failed"
     )
@@ -103,6 +111,10 @@ class JobOptions(ChunkOptions, ConvertOptions, PoolOptions):
     def _absolute(cls, name: str | None) -> str | None:
         """Workers and later commands have other working directories."""
         return os.path.abspath(name) if name and os.path.isdir(name) else name
+
+    @property
+    def names_classes(self) -> bool:
+        return ":" in self.chunker or bool(self.serializer_provider)
 
     @property
     def uses_models(self) -> bool:
@@ -133,7 +145,7 @@ class ShowOptions(OutputOptions):
 class ExportOptions(OutputOptions):
     """What `export` takes."""
 
-    dir: str = Field(description="the folder or URL to write to")
+    dir: str = Field(min_length=1, description="the folder or URL to write to")
     dir_options: dict[str, Any] = Field(
         {}, repr=False, description="fsspec storage options of DIR, as JSON or YAML"
     )
@@ -146,6 +158,11 @@ _FILE_KEYS = {
 }
 
 
+def unknown(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, known, 1, 0.75)
+    return f"Unknown option {name!r}." + (f" Did you mean {close[0]!r}?" if close else "")
+
+
 def parse_yaml(text: str | bytes, what: str) -> dict[str, Any]:
     import yaml
 
@@ -155,13 +172,22 @@ def parse_yaml(text: str | bytes, what: str) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         where = f" on line {mark.line + 1}" if mark else ""
         raise UsageError(f"{what} is not valid YAML{where}.") from None
-    if not isinstance(values, dict):
-        raise UsageError(f"{what} must be a mapping of names to values.")
+    if not isinstance(values, dict) or any({":", "="} & set(str(key)) for key in values):
+        raise UsageError(f"{what} must have the form `name: value`, with a space after the colon.")
     return values
 
 
 def _read_job_file(path: str | Path) -> dict[str, Any]:
+    """Values stay text, as those of flags do: to YAML, `off` is false and `010` is 8."""
+    import yaml
+
     try:
-        return parse_yaml(Path(path).read_bytes(), f"The job file {path}")
+        text = Path(path).read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read the job file {path}: {error.strerror}.") from None
+    values = parse_yaml(text, f"The job file {path}")
+    written = yaml.load(text, yaml.BaseLoader)
+    return {
+        key: value if value is None or isinstance(value, dict) else written.get(key, value)
+        for key, value in values.items()
+    }

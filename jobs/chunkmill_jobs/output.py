@@ -1,8 +1,10 @@
 """An output folder as readers see it: its settings, its commits and their parts."""
 
+import os
 import re
+import shlex
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
@@ -30,7 +32,10 @@ class Output:
 
     @classmethod
     def at(cls, options: OutputOptions) -> Self:
-        return cls(Store(options.output, options.output_options, options.store_timeout))
+        store = Store(options.output, options.output_options, options.store_timeout)
+        if store.local and os.path.isfile(store.path()):
+            raise UsageError(f"The output {store} is a file. Name a folder.")
+        return cls(store)
 
     def settings(self) -> Settings | None:
         """The stored settings, or None if no job has written here."""
@@ -48,7 +53,15 @@ class Output:
     def require_settings(self) -> Settings:
         if settings := self.settings():
             return settings
-        raise UsageError(f"{self.store} is not a chunkmill output. Make one with `chunkmill run`.")
+        advice = "Name the folder that `chunkmill run` wrote, which holds documents/ and _state/."
+        raise UsageError(f"{self.store} is not a chunkmill output. {advice}")
+
+    def require_chunks(self) -> dict[str, Any]:
+        """The settings that its chunks were made with."""
+        if chunk := self.require_settings().chunk:
+            return chunk
+        command = shlex.join(["chunkmill", "chunk", str(self.store), str(self.store)])
+        raise UsageError(f"{self.store} has no chunks yet. Make them with `{command}`.")
 
     def require_unused(self) -> None:
         """Refuse a folder without settings if it holds anything but a first run's beginnings."""

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from chunkmill_jobs import shards
+from chunkmill_jobs.options import JobOptions
 from chunkmill_jobs.records import Commit, Keys, Source, Task
+from chunkmill_jobs.summary import plural
 
 SMALL_BYTES = 4 << 20
 COMPACTED_BYTES = 64 << 20
@@ -38,17 +40,18 @@ class Plan:
         if not self:
             return "Nothing has changed: a run would do no work."
         steps = {
-            "convert {:,} new files": len({source.path for source in self.new}),
-            "check or convert {:,} changed or failed files": self.changed,
-            "drop the rows of {:,} deleted files": self.removed,
-            "chunk {:,} stored documents": self.rechunked,
-            "rewrite {:,} shards": sum(len(task.bases) for task in self.rewrites),
+            ("convert", "new files"): len({source.path for source in self.new}),
+            ("check or convert", "known files"): self.changed,
+            ("drop the rows of", "deleted files"): self.removed,
+            ("chunk", "stored documents"): self.rechunked,
+            ("rewrite", "shards"): sum(len(task.bases) for task in self.rewrites),
         }
-        return f"A run would {', '.join(s.format(n) for s, n in steps.items() if n)}."
+        work = (f"{verb} {plural(count, what)}" for (verb, what), count in steps.items() if count)
+        return f"A run would {', '.join(work)}."
 
 
 def make_plan(
-    sources: list[Source] | None, commits: list[Commit], keys: Keys, retry_failed: bool = False
+    sources: list[Source] | None, commits: list[Commit], keys: Keys, options: JobOptions
 ) -> Plan:
     """`sources` is None when an output is chunked in place, without a look at its input."""
     plan = Plan(keys)
@@ -60,15 +63,18 @@ def make_plan(
         task, made = Task(bases=[commit]), commit.keys
         retried = {"unreadable", "chunk"} if made.chunk != keys.chunk else {"unreadable"}
         if made.limits != keys.limits:
-            retried |= {"too_large", "timeout", "encrypted"}
+            retried |= {"too_large", "timeout"}
+        if options.password:  # nothing tells which were tried, since none is stored
+            retried.add("encrypted")
+        outdated = options.reconvert or made.convert != keys.convert
         for old in commit.sources if sources is not None else ():
             seen.add(old.path)
             if old.share[1] > 1:
                 shares[old.path].add(old.share)
             if (now := listed.get(old.path)) is None:
                 task.gone.append(old)
-            elif made.convert != keys.convert or (
-                old.reasons and (retry_failed or not retried.isdisjoint(old.reasons))
+            elif outdated or (
+                old.reasons and (options.retry_failed or not retried.isdisjoint(old.reasons))
             ):
                 task.sources.append(replace(now, share=old.share))
             elif (now.size, now.stamp) != (old.size, old.stamp) or not now.stamp:
@@ -76,7 +82,7 @@ def make_plan(
         documents = commit.rows("documents")
         plan.stored += documents
         plan.dropped += sum(source.documents for source in task.gone)
-        if made.chunk != keys.chunk and made.convert == keys.convert:
+        if made.chunk != keys.chunk and not outdated:
             plan.rechunked += documents
         stale = made.chunk != keys.chunk or keys.root not in ("", made.root)
         (plan.rewrites if task.sources or task.gone or stale else idle).append(task)

@@ -130,5 +130,5 @@ class Pool:
 
 @contextmanager
 def open_pool(options: PoolOptions) -> Iterator[Pool]:
-    with ray_session(options.ray_address, options.workers) as local:
+    with ray_session(options.ray_address, options.workers, options.names_classes) as local:
         yield Pool(options, local)

@@ -2,10 +2,11 @@
 
 import logging
 import os
+import signal
 import socket
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from chunkmill.errors import UsageError
@@ -42,8 +43,11 @@ def loopback() -> Iterator[None]:
 
 
 @contextmanager
-def ray_session(address: str | None, cpus: int | None = None) -> Iterator[bool]:
-    """Ray, connected and quiet. Yields whether it is a local one that was started here."""
+def ray_session(address: str | None, cpus: int | None, share_code: bool) -> Iterator[bool]:
+    """Ray, connected and quiet. Yields whether it is a local one that was started here.
+
+    With `share_code`, workers import from the working directory and the script's, before all else.
+    """
     with ExitStack() as stack:
         log_level = {"RAY_BACKEND_LOG_LEVEL": os.getenv("RAY_BACKEND_LOG_LEVEL", "fatal")}
         stack.enter_context(_environment(NO_TELEMETRY | log_level))
@@ -63,14 +67,17 @@ def ray_session(address: str | None, cpus: int | None = None) -> Iterator[bool]:
         if address not in ("local", "auto") and not _answers(address):
             raise UsageError(f"No Ray cluster answers at {address}. Give the head's HOST:PORT.")
         stack.callback(ray.shutdown)
-        quiet: dict[str, Any] = {"configure_logging": False, "log_to_driver": False}
+        job: Any = ray.job_config.JobConfig()
+        if not share_code:
+            job._runtime_env_has_working_dir = lambda: True  # Ray has no other switch
+        how = {"configure_logging": False, "log_to_driver": False, "job_config": job}
         # Also to join: Ray would else swap 127.0.0.1 for the LAN address, and wait there in vain.
-        with _muted(), loopback():
+        with _muted(), _own_sigterm(), loopback():
             if address == "local":
-                ray.init(address, num_cpus=cpus, include_dashboard=False, **quiet)
+                ray.init(address, num_cpus=cpus, include_dashboard=False, **how)
             else:
                 try:
-                    ray.init(address, **quiet)
+                    ray.init(address, **how)
                 except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
                     cause = " ".join(str(error).split())
                     raise UsageError(f"Cannot join Ray at {address}: {cause}") from None
@@ -98,6 +105,16 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
         for name in values.keys() - before.keys():
             os.environ.pop(name, None)
         os.environ.update(before)
+
+
+@contextmanager
+def _own_sigterm() -> Iterator[None]:
+    """Ray takes over SIGTERM, and would answer it with a native stack trace and an abort."""
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    if callable(handler):
+        with suppress(ValueError):  # not the main thread
+            signal.signal(signal.SIGTERM, handler)
 
 
 @contextmanager

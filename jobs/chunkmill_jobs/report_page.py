@@ -41,7 +41,7 @@ def report(output: str | Path | None = None, **options: Any) -> Report:
                 raise UsageError(f"chunkmill did not write {store.uri(PAGE)}. Move it away.")
         with suppress(Missing, ValueError):
             last = json.loads(store.read("documents/metadata.json"))
-    totals = Summary(store.shown())
+    totals = Summary(str(store))
     totals.tally(commits, Counter(), 1)
     chunk = settings.chunk or {}
     pages = jinja2.Environment(
@@ -58,4 +58,4 @@ def report(output: str | Path | None = None, **options: Any) -> Report:
         now=datetime.now(UTC),
     )
     store.write(PAGE, page.encode())
-    return Report(store.shown(PAGE))
+    return Report(f"{store}/{PAGE}")

@@ -36,7 +36,7 @@ def settings_for(
 
 
 def keys_for(settings: Settings, options: JobOptions, root: str) -> Keys:
-    limits = [options.model_dump(include=_LIMITS), len(options.password)]
+    limits = options.model_dump(include=_LIMITS)
     return Keys(root, *map(fingerprint, (settings.convert, settings.chunk, limits, settings.embed)))
 
 
@@ -51,7 +51,8 @@ def conflict(stored: Settings, wanted: Settings) -> str | None:
     else:
         differences = describe(stored.chunk, wanted.chunk)
         effect = "chunk the stored documents again, without converting them"
-    return f"The output was made with other settings ({differences}). --force would {effect}."
+    advice = f"Give the same ones to update it; --force would {effect}."
+    return f"The output was made with other settings ({differences}). {advice}"
 
 
 def describe(old: dict[str, Any], new: dict[str, Any]) -> str:
@@ -59,4 +60,6 @@ def describe(old: dict[str, Any], new: dict[str, Any]) -> str:
         return repr(values[name]) if name in values else "the default"
 
     changed = sorted(name for name in old | new if old.get(name) != new.get(name))
+    if "tokenizer" in changed:  # these follow from it
+        changed = [name for name in changed if name not in ("tokenizer_fingerprint", "window")]
     return "; ".join(f"{name} was {value(old, name)}, is {value(new, name)}" for name in changed)

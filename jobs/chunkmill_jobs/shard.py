@@ -101,6 +101,9 @@ class Shard:
         for table in self._kept(base, "failures"):
             self.writers["failures"].add_table(table)
         if base.keys.chunk != self.keys.chunk:
+            for old in base.sources:
+                if "chunk" in old.reasons:  # its document is not stored, so a run must read it
+                    old.stamp = old.digest = ""
             for row in (
                 row for table in self._kept(base, "documents") for row in table.to_pylist()
             ):

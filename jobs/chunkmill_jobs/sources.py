@@ -86,6 +86,7 @@ def _rows(store: Store, file: Source) -> Iterator[Source]:
 
     uri = store.uri(file.path)
     wanted = ["source_path", "source_uri", "filename", "source_filename", "hash", "size"]
+    wanted += ["document_hash", "warnings"]  # these may change while the contents do not
     try:
         table = pq.ParquetFile(store.open(file.location or file.path, file.size))
         columns = table.schema_arrow.names
@@ -96,7 +97,9 @@ def _rows(store: Store, file: Source) -> Iterator[Source]:
         raise UsageError(f"{uri} is no table of documents: {error}") from None
     for number, row in enumerate(rows):
         path = row.get("source_path") or _dpk_path(file.path, row)
-        stamp = fingerprint([row.get("hash") or file.stamp, row.get("source_uri") or uri])
+        stamp = fingerprint(
+            [repr(row), row.get("hash") or file.stamp, row.get("source_uri") or uri]
+        )
         size = int(row.get("size") or file.size // len(rows))
         yield Source(path, size, stamp, location=file.location or file.path, row=number)
 

@@ -23,7 +23,11 @@ T = TypeVar("T")
 U = TypeVar("U")
 THREADS = 32  # enough requests in flight to hide an object store's latency
 FIRST_CONTACT_SECONDS = 8
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*:[^/@\s]*@")
+# A password may hold `@`, or `/` if it cannot be a port. On the web, a token may stand alone.
+_CREDENTIALS = re.compile(
+    r"(?<=://)(?!arn:)[^/:\[\s]*:(?!\d*/|:\w+://)[^@]*@(?:[^/]*@)?"
+    r"|(?:(?<=http://)|(?<=https://))[^/\s]*@"
+)
 _QUERY = re.compile(r"(https?://[^\s?]*)\?[^\s'\"]*")
 _FINAL_ERRNOS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EINVAL, errno.ENOSYS}
 _FINAL = (PermissionError, IsADirectoryError, ValueError, TypeError, NotImplementedError)
@@ -55,7 +59,7 @@ class Store:
                 f"file://{path.parent.resolve() / path.name if path.is_file() else path.resolve()}"
             )
         elif self.s3:
-            if _CREDENTIALS.search(url):
+            if re.match(r"s3a?://(?!arn:)[^/]*[:@]", url):
                 raise UsageError("Give S3 keys in the environment or storage options, not the URL.")
             if endpoint := os.getenv("AWS_ENDPOINT_URL_S3") or os.getenv("AWS_ENDPOINT_URL"):
                 own = self.options.get("client_kwargs", {}).get("endpoint_url")
@@ -64,6 +68,10 @@ class Store:
 
     def __repr__(self) -> str:
         return scrub(self._url)
+
+    def __str__(self) -> str:
+        """As a user would type it."""
+        return repr(self).removeprefix("file://")
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "_opened"}
@@ -85,18 +93,15 @@ class Store:
 
     def path(self, name: str = "") -> str:
         """A name as the file system takes it."""
-        return posixpath.join(self._opened[1], name) if name else self._opened[1]
+        return _join(self._opened[1], name) if name else self._opened[1]
 
     def uri(self, name: str) -> str:
-        return posixpath.join(repr(self), name)
-
-    def shown(self, name: str = "") -> str:
-        """The folder, or a file in it, as a user would type it."""
-        return (self.uri(name) if name else repr(self)).removeprefix("file://")
+        return _join(repr(self), name)
 
     def split(self) -> tuple[Self, str]:
         """The parent folder, and this one's name in it. A bucket is its own parent."""
-        head, _, name = self._url.rpartition("/")
+        head = _QUERY.sub(r"\1", self._url).rpartition("/")[0]
+        name = self._url[len(head) + 1 :]
         if head.endswith(":/"):
             return self, ""
         parent = type(self)(head if head != "file://" else "/", self.options, self.patience)
@@ -107,7 +112,7 @@ class Store:
         return self.holds(other) and other.holds(self)
 
     def holds(self, other: "Store") -> bool:
-        same = self.options.get("endpoint_url") == other.options.get("endpoint_url")
+        same = self.local or self.options.get("endpoint_url") == other.options.get("endpoint_url")
         return same and other.uri("").startswith(self.uri(""))
 
     def call(self, doing: str, request: Callable[[], T]) -> T:
@@ -216,6 +221,11 @@ class _Ranges(io.RawIOBase):
         buffer[: len(data)] = data
         self.position += len(data)
         return len(data)
+
+
+def _join(folder: str, name: str) -> str:
+    """Not `posixpath.join`, which drops the folder for a key that starts with a slash."""
+    return posixpath.join(folder, "") + name
 
 
 def _s3_options(given: dict[str, Any]) -> dict[str, Any]:

@@ -73,6 +73,8 @@ class Summary:
         if self.failures:
             reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.failures.items())
             lines.append(f"Not read: {reasons}. See failures/, or run `chunkmill report`.")
+        if sum(self.failures.values()) > self.failed:
+            lines.append("--retry-failed tries the earlier failures again.")
         if self.exit_status and self.documents:
             lines.append("More documents failed than --max-failure-rate allows.")
         return "\n".join(lines)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from chunkmill.chunk import tokenizer
 from chunkmill.chunk.options import ChunkOptions
 from chunkmill.rows import Row, sha256
+from chunkmill_jobs import listing
 from chunkmill_jobs.errors import refusing
 from chunkmill_jobs.journal import Survey
 from chunkmill_jobs.options import OutputOptions
@@ -45,6 +46,8 @@ def verify(output: str | Path | None = None, **options: Any) -> Verdict:
         checker = _Checker(folder, folder.require_settings())
         survey = Survey(folder)
     faults = [f"{name} was not written by chunkmill." for name in survey.foreign]
+    if not listing.describe(folder.store, "documents/metadata.json"):
+        faults.append("No job has finished here: documents/metadata.json is missing. Rerun it.")
     for found, fault in (
         (survey.lost, "is missing or was altered"),
         (survey.unpublished, "is committed but not in place"),

@@ -2,7 +2,7 @@ import io
 import zipfile
 
 import pytest
-from tests.helpers import zipped
+from tests.helpers import LOCKED, zipped
 
 from chunkmill import ConvertOptions, DocumentError
 from chunkmill.convert import archive
@@ -57,11 +57,5 @@ def test_limits():
 
 
 def test_passwords():
-    locked = bytes.fromhex(
-        "504b03040a00090000001477225e4bd821e90f00000003000000050000006e2e747874912d4aa87865f0b4d3"
-        "887a061f07c9504b07084bd821e90f00000003000000504b01021e030a00090000001477225e4bd821e90f00"
-        "000003000000050000000000000001000000a481000000006e2e747874504b05060000000001000100330000"
-        "00420000000000"
-    )
-    assert unpack(locked) == unpack(locked, password=["wrong"]) == {"a.zip!/n.txt": "encrypted"}
-    assert unpack(locked, password=["wrong", "open sesame"]) == {"a.zip!/n.txt": b"Hi."}
+    assert unpack(LOCKED) == unpack(LOCKED, password=["wrong"]) == {"a.zip!/n.txt": "encrypted"}
+    assert unpack(LOCKED, password=["wrong", "open sesame"]) == {"a.zip!/n.txt": b"Hi."}

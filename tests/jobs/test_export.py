@@ -96,6 +96,14 @@ def test_it_replaces_and_removes_only_its_own(tmp_path):
     assert counts == {"mine": 1, "b": 1, "c": 2, "d": 2}
 
 
+def test_no_file_lands_in_a_table(tmp_path):
+    out = tmp_path / "out"
+    jobs.run(write(tmp_path / "in", {"documents/a.md": note(0)}), out)
+    with pytest.raises(UsageError, match="among the output's tables"):
+        jobs.export(out, out)
+    assert not exported(tmp_path)
+
+
 def test_links_and_tables_are_no_targets(tmp_path):
     out, elsewhere = tmp_path / "out", write(tmp_path / "elsewhere", {"keep": ""})
     jobs.run(write(tmp_path / "in", {"sub/a.md": note(0)}), out)

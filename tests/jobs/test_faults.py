@@ -1,6 +1,7 @@
 """Faults on a real two-node Ray cluster with a real S3 server. Each ends equal to a clean run."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -12,12 +13,13 @@ import psutil
 import pytest
 from tests.conftest import inline_pool
 from tests.faults.dying_driver import STEPS
-from tests.helpers import note, replay, rows, tables, wait_for, write
+from tests.helpers import note, replay, rows, tables, wait_for, write, zipped
 from tests.servers import Proxy
 
 import chunkmill_jobs
 from chunkmill import UsageError
 from chunkmill_jobs import JobError, lease, pool, shards
+from chunkmill_jobs.errors import StoreError, Unavailable
 from chunkmill_jobs.store import Store
 
 NOTES = {f"{n:02}.md": note(n) for n in range(12)}
@@ -145,14 +147,38 @@ def test_one_forbidden_file_is_unreadable_until_it_is_not(places, s3_endpoint, i
     assert chunkmill_jobs.run(*places).converted == 1
 
 
+def test_a_store_that_fails_within_an_archive_spoils_no_member(inline, tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "_SHARE_SECONDS", 0.2)
+    padding = random.Random(0).randbytes(300_000)
+    source = write(tmp_path / "in", {"a.zip": zipped(NOTES | {"z.bin": padding})})
+    output = tmp_path / "out"
+
+    def read(store, name, start=None, end=None, real=Store.read):
+        if name == "a.zip" and start < 1000:  # the members, but not the list of them
+            raise error
+        return real(store, name, start, end)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "read", read)
+        error = Unavailable("The store is down")
+        with pytest.raises(JobError, match="is down"):
+            chunkmill_jobs.run(source, output)
+        error = StoreError("Access denied")
+        assert chunkmill_jobs.run(source, output).failures["unreadable"] > 1
+    assert not chunkmill_jobs.verify(output).faults
+    assert chunkmill_jobs.run(source, output).documents == 12
+    assert_equal_to_a_clean_run(source, output)
+
+
 def test_a_full_disk_stops_the_job(inline, tmp_path, monkeypatch):
-    def write_to_full_disk(store, name, *rest, real=Store.write, **options):
-        return real(store, "/dev/full" if name.endswith(".parquet") else name, *rest, **options)
+    def on_full_disk(store, name, real=Store._prepare):
+        return "/dev/full" if name.startswith("_state/staging/chunks") else real(store, name)
 
     source, output = write(tmp_path / "in", NOTES), tmp_path / "out"
     with monkeypatch.context() as patch, pytest.raises(JobError, match="No space left"):
-        patch.setattr(Store, "write", write_to_full_disk)
+        patch.setattr(Store, "_prepare", on_full_disk)
         chunkmill_jobs.run(source, output)
+    assert "No job has finished" in str(chunkmill_jobs.verify(output))
     chunkmill_jobs.run(source, output)
     assert_equal_to_a_clean_run(source, output)
 

@@ -11,7 +11,7 @@ from tests.conftest import inline_pool
 from tests.helpers import EXAMPLES, note, tables, write
 from tests.servers import Proxy
 
-from chunkmill_jobs import cli, pool
+from chunkmill_jobs import JobOptions, cli, pool
 
 
 @pytest.fixture
@@ -45,11 +45,13 @@ def refused(monkeypatch, capsys, tmp_path):
         ("run in out --max-tokens 9000", "at most"),
         ("run in out --tokenizer ./nowhere", "nowhere"),
         ("run in out --chunker no.such:Class", "no.such"),
-        ("run in out --tokeniser x", "--tokeniser"),
+        ("run in out --tokeniser x", "Did you mean '--tokenizer'"),
+        ("run in/a.md in/b.md out", "Put a glob"),
+        ("run in/b.md in/a.md", "is a file"),
         ("run in out --gpus 1", "--pdf layout"),
         ("run in out --config missing.yaml", "missing.yaml"),
         ("run nosuchscheme://in out", "nosuchscheme"),
-        ("chunk in out", "No matching files"),
+        ("chunk in out", "use `chunkmill run`"),
         ("verify in", "not a chunkmill output"),
     ],
 )
@@ -64,6 +66,34 @@ def test_job_file_faults(refused, tmp_path):
     )
     assert "Did you mean 'max_tokens'" in refused("run", "--config", "typo.yaml")
     assert "s3cret" not in refused("run", "--config", "bad.yaml")
+
+
+def test_a_typo_shows_no_secret(refused):
+    for typo in (["--pasword", "s3cret"], ["--pasword=s3cret"], ["--password", "my", "s3cret"]):
+        assert "s3cret" not in refused("run", "in", "out", *typo)
+    assert "s3cret" not in refused("run", "in", "out", "--input-options", "{secret:s3cret}")
+
+
+def test_an_unset_variable_is_not_the_working_directory(refused):
+    assert "No input given" in refused("run", "", "../out")
+
+
+def test_an_output_in_the_wrong_place(refused, finished):
+    assert "use `chunkmill chunk`" in refused("run", finished, "out")
+    assert "holds documents/" in refused("verify", finished / "chunks")
+
+
+def test_a_job_files_values_mean_what_they_mean_as_flags(tmp_path):
+    job = "input: 2024\noutput: out\nocr: off\npassword: 0123\nmerge_peers: no\nworkers: null\n"
+    write(tmp_path, {"job.yaml": job + "overlap: 8\ninput_options: {anon: true}"})
+    read = JobOptions.load(tmp_path / "job.yaml")
+    assert (read.input, read.ocr, read.merge_peers, read.overlap) == ("2024", "off", False, 8)
+    assert [each.get_secret_value() for each in read.password] == ["0123"]
+    assert read.input_options == {"anon": True}
+
+
+def test_flags_may_stand_anywhere(tmp_path):
+    assert cli.execute(["run", str(EXAMPLES), "--dry-run", "--gpus", "0", f"{tmp_path}/out"]) == 0
 
 
 def test_flags_override_the_job_file(inline, tmp_path):
@@ -109,7 +139,9 @@ def test_changed_settings_and_another_input(refused, finished):
 def test_bad_credentials_and_missing_bucket(refused, bucket, s3_endpoint, monkeypatch):
     assert "Cannot" in refused("run", "s3://no-such-bucket/in", "out")
     assert "Cannot" in refused("run", "in", "s3://no-such-bucket/out")
-    assert "hunter2" not in refused("run", "s3://key:hunter2@bucket/in", "out")
+    for secret in ("hunter2", "ab/hunter2+c", "/hunter2"):
+        line = refused("run", f"s3://key:{secret}@bucket/in", "out")
+        assert "not the URL" in line and "hunter2" not in line
     with Proxy(s3_endpoint) as proxy:
         monkeypatch.setenv("AWS_ENDPOINT_URL", proxy.endpoint)
         proxy.refuse = lambda method, path: (403, "InvalidAccessKeyId")

@@ -4,9 +4,13 @@ import hashlib
 import json
 import os
 import shutil
+import threading
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import duckdb
+import fsspec
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -87,6 +91,29 @@ def test_s3_and_disk_give_the_same_chunks(cluster, bucket, documents, tmp_path):
     assert tables(remote, ["source_uri"]) == tables(tmp_path / "out", ["source_uri"])
     assert f"{bucket}/in [a]+/e[1].md" in {row["source_uri"] for row in rows(remote, "documents")}
     assert not chunkmill_jobs.verify(remote).faults
+
+
+def test_a_key_with_a_doubled_slash_stays_in_its_bucket(inline, bucket, tmp_path):
+    fs = fsspec.filesystem("s3")
+    fs.call_s3("put_object", Bucket=bucket.removeprefix("s3://"), Key="in//a.md", Body=b"Hi.")
+    chunkmill_jobs.run(f"{bucket}/in", tmp_path / "out")
+    assert [row["source_uri"] for row in rows(tmp_path / "out", "chunks")] == [f"{bucket}/in//a.md"]
+
+
+@pytest.mark.parametrize(
+    ("login", "query"),
+    [("hunter2@", ""), ("me:pw@hunter2@", ""), ("me@x.org:hunter2@", ""), ("", "?s=a/hunter2")],
+)
+def test_a_urls_credentials_are_written_nowhere(inline, tmp_path, login, query):
+    handler = partial(SimpleHTTPRequestHandler, directory=EXAMPLES)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        place = f"127.0.0.1:{server.server_port}/handbook.md"
+        chunkmill_jobs.convert(f"http://{login}{place}{query}", tmp_path)
+        server.shutdown()
+    (row,) = rows(tmp_path, "documents")
+    assert (row["source_uri"], row["source_path"]) == (f"http://{place}", "handbook.md")
+    assert not any("hunter2" in path.read_text() for path in tmp_path.rglob("*.json"))
 
 
 def test_storage_options_are_separate_and_stay_secret(inline, bucket, monkeypatch, tmp_path):

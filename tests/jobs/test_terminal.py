@@ -12,6 +12,7 @@ import tempfile
 import termios
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -37,7 +38,12 @@ def addresses(processes):
                 )
 
 
-def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(plain, tmp_path):
+@pytest.mark.parametrize(
+    ("send", "stop"),
+    [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)],
+    ids=["ctrl-c", "term"],
+)
+def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes(plain, tmp_path, send, stop):
     marker, output = tmp_path / "reached", tmp_path / "out"
     # The image is the first shard, and the last file hangs until it is interrupted.
     files = {"a.png": "A note, whatever its name says.", "b.md": note(1)}
@@ -57,7 +63,7 @@ def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(plain, 
         assert found and all(address.is_loopback for address in found)
         time.sleep(0.6)
     finally:
-        os.killpg(job.pid, signal.SIGINT)
+        send(job.pid, stop)
     shown = b""
     with suppress(OSError):
         while data := os.read(screen, 1 << 16):
@@ -72,3 +78,17 @@ def test_a_local_run_is_quiet_keeps_to_loopback_and_resumes_after_ctrl_c(plain, 
     assert (done.returncode, done.stderr) == (0, "")
     assert "2 converted, 1 unchanged" in done.stdout
     assert len(rows(output, "documents") + rows(output, "failures")) == 3
+
+
+def test_the_working_directory_gives_code_only_for_a_named_class(plain, tmp_path):
+    def run(*arguments):
+        line = [Path(sys.executable).with_name("chunkmill"), "run", ".", *arguments]
+        return subprocess.run(line, cwd=source, env=plain, timeout=300).returncode
+
+    module = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    files = {f"{name}.py": module for name in ("numpy", "tokenizers", "psutil")}
+    source = write(tmp_path / "one", files | {"a.md": note(1)})
+    assert run("../out") == 0 and not (tmp_path / "ran").exists()
+    mine = "from docling_core.transforms.chunker import HierarchicalChunker as Mine"
+    source = write(tmp_path / "two", {"mine.py": mine, "a.md": note(1)})
+    assert run("../own", "--chunker", "mine:Mine") == 0

@@ -4,10 +4,11 @@ import os
 import shutil
 
 import pytest
-from tests.helpers import ROOT, note, replay, rows, tables, write, zipped
+from tests.helpers import LOCKED, ROOT, note, replay, rows, tables, write, zipped
 
 import chunkmill_jobs
 from chunkmill_jobs import plan, pool, shards, workers
+from chunkmill_jobs.steps import Steps
 
 pytestmark = pytest.mark.usefixtures("inline")
 
@@ -103,6 +104,36 @@ def test_which_failures_are_tried_again(job, tmp_path):
     assert job(max_file_mb=1, retry_failed=True).failed == 3
     write(tmp_path, {"target.md": note("late")})
     assert job().failures == {"corrupt": 1}
+
+
+def test_a_corrected_password_is_tried(job):
+    write(job.input, {"locked.zip": LOCKED})
+    assert job(password=["open says me"]).failures == {"encrypted": 1}
+    assert job(password=["open sesame"]).failures == {}
+
+
+def test_documents_that_a_chunker_failed_on_in_place_come_back(job):
+    for chunker in ("tests.jobs.chunkers:Failing", "hybrid"):
+        chunkmill_jobs.chunk(job.output, job.output, chunker=chunker, force=True)
+    assert job().documents == 12
+
+
+def test_reconvert_takes_up_better_readers(job, monkeypatch):
+    def better(steps, path, uri, data, real=Steps.convert):
+        return real(steps, path, uri, data + b"# Notes\n\nOnce missed." * (path == "03.md"))
+
+    monkeypatch.setattr(Steps, "convert", better)
+    assert chunkmill_jobs.run(job.input, job.output).converted == 0
+    summary = job(reconvert=True)
+    assert (summary.converted, summary.chunks_added, summary.chunks_removed) == (12, 1, 0)
+
+
+def test_chunk_follows_an_edit_that_leaves_the_text_alone(job, tmp_path):
+    chunkmill_jobs.chunk(job.output, tmp_path / "again")
+    write(job.input, {"03.md": note(3) + "<!-- seen -->"})
+    assert job().chunks_added == 0
+    assert chunkmill_jobs.chunk(job.output, tmp_path / "again").converted == 1
+    assert tables(tmp_path / "again") == tables(job.output)
 
 
 def test_a_deleted_part_is_made_again(job):

@@ -122,6 +122,8 @@ class _Unpacker:
                 )
                 return DocumentError("encrypted" if locked else "unsupported", message)
             except (*_DAMAGE, RuntimeError) as error:
+                if isinstance(error, RuntimeError) and type(error) is not RuntimeError:
+                    raise  # not zipfile's "bad password", but a fault of what `file` reads from
                 if not locked:
                     return DocumentError(
                         "corrupt", f"Damaged member ({error}). Repack the archive."
