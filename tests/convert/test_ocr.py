@@ -80,6 +80,13 @@ def test_a_scanned_table_has_cells():
     ]
 
 
+@pytest.mark.parametrize("angle", [90, 270])
+def test_a_line_that_runs_up_or_down_a_scan_is_read(angle):
+    picture = Sheet((400, 280)).prose(110, 60, columns=50).picture(144)
+    picture.paste(notice("Tonnes of grain").rotate(angle, expand=True), (0, 0))
+    assert "Tonnes of grain" in texts(saved(picture, dpi=(144, 144)), name="a.png")
+
+
 def test_small_print_in_the_corner_of_a_blank_page_is_read_where_it_lies():
     sheet = Sheet().put(480, 770, "Printed in Leeds", size=7)
     picture = sheet.picture(216)

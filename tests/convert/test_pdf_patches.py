@@ -1,8 +1,12 @@
 """Text that a page shows beside its text layer: in pictures, and in garbled fonts."""
 
 import numpy as np
+import pytest
 from PIL import Image, ImageFilter, ImageOps
 from tests.convert.pdfs import PROSE, Sheet, grid, read, texts, with_glyphs
+
+from chunkmill.convert.pdf import garbled
+from chunkmill.convert.pdf.page import Span, Style
 
 FLEET = [["Vessel name", "Usual cargo"], ["Otter of Leeds", "sawn timber"]]
 FLEET += [["Heron of York", "coarse salt"], ["Swift of Hull", "steam coal"]]
@@ -90,3 +94,21 @@ def test_a_line_in_a_garbled_font_is_read_by_ocr_or_named():
 def test_a_bullet_from_a_symbol_font_is_not_garbled():
     data = with_glyphs("\uf0b7 Barges must wait", "* Barges must wait", PROSE)
     assert texts(data, ocr="off") == [PROSE, "Barges must wait"]
+
+
+def spans(font, *texts):
+    return [Span(50, 20 * i, 300, 20 * i + 10, t, Style(10, font)) for i, t in enumerate(texts)]
+
+
+def test_a_font_without_a_map_is_garbled_only_if_it_spells_no_words():
+    hungarian = spans("unnamed", "Sorok és oszlopok egyesítése", "Szoros térközû felsorolások")
+    shifted = spans("unnamed", "7KH ORFN NHHSHU RSHQV WKH", "XSSHU JDWH DW GDZQ DQG OHWV")
+    assert garbled.find(hungarian, "", {"unnamed"}) == []
+    assert garbled.find(shifted, "", {"unnamed"}) == shifted
+
+
+@pytest.mark.parametrize(("words", "sign"), [("Barges wait", " •"), ("is the toll", "I")])
+def test_a_letter_from_a_symbol_font_is_a_bullet_before_a_phrase(words, sign):
+    line = [Span(50, 0, 58, 10, "I", Style(10, "MSAM10")), Span(64, 0, 120, 10, words, Style(10))]
+    garbled.mark_bullets(line, {"MSAM10"})
+    assert line[0].text == sign

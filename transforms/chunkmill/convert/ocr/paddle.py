@@ -39,7 +39,19 @@ def read(image: np.ndarray) -> tuple[list[Found], int]:
         other = [_recognise(flipped, box) for box in opposite[:3]]
         if mean_confidence(other) > mean_confidence(found) + 0.05:
             upright, boxes, found, turns = flipped, opposite, other, (turns + 2) % 4
-    return found + [_recognise(upright, box) for box in boxes[3:]], turns
+    found += [_recognise(upright, box) for box in boxes[3:]]
+    return [_sideways(upright, line) for line in found], turns
+
+
+def _sideways(image: np.ndarray, box: Found) -> Found:
+    """A tall box read again as a line that runs up or down the page, such as an axis's name."""
+    if box.height < 1.7 * box.width:
+        return box
+    level = box._replace(width=box.height, height=box.width)
+    tries = (_recognise(image, level._replace(angle=box.angle + angle)) for angle in (-90, 90))
+    best = max(tries, key=lambda line: line.confidence)
+    # A lone upright character is tall too.
+    return best if len(best.text) > 2 and best.confidence > SURE else box
 
 
 def _turned(box: Found, width: int) -> Found:

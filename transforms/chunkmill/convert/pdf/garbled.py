@@ -9,7 +9,7 @@ from chunkmill.convert.builder import Builder
 from chunkmill.convert.pdf.page import Page, Rect, Span, clusters, hull
 from chunkmill.convert.pdf.patch import Patch
 
-_WORD = re.compile(r"\W*([A-Z]?[a-z]*[aeiouy][a-z]*|[\d.,]+)\W*")
+_WORD = re.compile(r"\W*((?=.*[a-z])[A-ZÀ-Þ]?[a-zß-ÿ]*[aeiouyà-ÿ][a-zß-ÿ]*|[\d.,]+)\W*")
 _UNREADABLE = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _LIGATURES = frozenset("\x0e\x0f\x1b\x1c\x1d\x1e\x1f")  # in TeX's fonts
 _PHRASE = 20  # characters, more than a formula has in one font
@@ -41,6 +41,19 @@ def find(spans: list[Span], text: str, unmapped: set[str]) -> list[Span]:
         if len(group) > 1 and _lacks_words(" ".join(span.text for span in group)):
             found += group
     return found
+
+
+def mark_bullets(spans: list[Span], unmapped: set[str]) -> None:
+    """A lone letter from a font without a map, before a line that starts a phrase, is a bullet."""
+    for before, sign, text in zip([None, *spans], spans, spans[1:], strict=False):
+        if sign.style.font not in unmapped or text.style.font in unmapped:
+            continue
+        em, shown = text.style.size, _UNREADABLE.sub("", sign.text).strip()
+        opens = not before or before.x0 > sign.x0 or abs(before.y - sign.y) > em / 2
+        leads = 0.7 * em < text.x0 - sign.x0 < 4 * em and abs(text.y - sign.y) < em / 2
+        lone = len(shown) == 1 and shown.isalpha() and sign.style.size < 1.3 * em
+        if opens and leads and lone and text.text.lstrip()[:1].isupper():
+            sign.text = " •"
 
 
 def _is_cipher(text: str) -> bool:

@@ -47,7 +47,8 @@ class Patch:
     def fill(self, scanned: Page) -> None:
         """Put the lines and rules that OCR found on the page."""
         page, left, top = self.page, self.area.x0, self.area.y0
-        for box in (*scanned.lines, *(line.spans[0] for line in scanned.lines), *scanned.rules):
+        found = scanned.lines + scanned.asides
+        for box in (*found, *(line.spans[0] for line in found), *scanned.rules):
             x0, y0, x1, y1 = turn(box.edges, scanned.turns, scanned.width, scanned.height)
             box.x0, box.y0, box.x1, box.y1 = x0 + left, y0 + top, x1 + left, y1 + top
         # In the drawing order, they take the place of the old lines, or follow the text above.
@@ -58,4 +59,5 @@ class Patch:
         for line in scanned.lines:
             line.order += place
         page.lines = sorted(page.lines + scanned.lines, key=lambda line: line.order)
+        page.asides += scanned.asides
         page.rules += scanned.rules

@@ -43,7 +43,7 @@ def read(
         found, turns = paddle.read(image)
     scale = width / picture.width
     page = Page(number, *turned_size(turns, width, height), turns=-turns % 4)
-    legible = [line for line in found if _is_legible(line, scale)]
+    legible = [line for line in found if _is_legible(line, scale) and abs(line.angle) <= 45]
     if legible:
         slants = [line.angle for line in legible if line.width > 8 * line.height]
         page.skew = math.radians(median(slants or [0]))
@@ -55,13 +55,21 @@ def read(
             box = _level(
                 page, line.x * scale, line.y * scale, (line.width - 0.3 * tall) * scale, size
             )
-            span = Span(*box.edges, clean(line.text), Style(max(size, 1)))
-            if span.text:
-                page.lines.append(Line(*box.edges, span.text, span.style, 0, [span]))
+            page.lines += _line(box, line.text, size)
         for order, placed in enumerate(line for row in rows(page.lines) for line in row):
             placed.order = order
         page.rules = _rules(np.rot90(image, -turns), page, scale, round(2 * usual))
+    for line in sorted((f for f in found if abs(f.angle) > 45), key=lambda f: f.y * f.angle):
+        size = 0.72 * line.height * scale
+        box = _level(page, line.x * scale, line.y * scale, size, line.width * scale)
+        page.asides += _line(box, line.text, size, len(page.asides))
     return page, _fault(found, options)
+
+
+def _line(box: Rect, text: str, size: float, order: int = 0) -> list[Line]:
+    """The line, unless it has no text."""
+    span = Span(*box.edges, clean(text), Style(max(size, 1)))
+    return [Line(*box.edges, span.text, span.style, order, [span])] if span.text else []
 
 
 def _is_legible(line: ocr.Found, scale: float) -> bool:

@@ -81,6 +81,8 @@ def extract(source: pdfium.PdfPage, number: int) -> tuple[Page, bool]:
     page = Page(number, *turned_size(main, *size), turns=(shown - main) % 4)
     Graphics(source, crop, main, page)
     page.garbled = garbled.find(spans.get(main, []), layer.text, layer.unmapped)
+    if layer.unmapped:
+        garbled.mark_bullets(spans.get(main, []), layer.unmapped)
     page.lines = lines.from_spans(spans.pop(main, []), page.rules)
     for way, others in spans.items():
         for line in lines.from_spans(others):
