@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from chunkmill.convert.installed import model_path
-from chunkmill.convert.ocr import Found, mean_confidence
+from chunkmill.convert.ocr import SURE, Found, mean_confidence
 
 cv2.setNumThreads(0)
 
