@@ -120,6 +120,10 @@ def test_a_sheet_is_a_grid():
     assert tables("a.ods", data) == [[["*pump", "*flow"], ["east", "11"], ["west", "22"]]]
 
 
+def test_content_without_a_body_is_corrupt():
+    assert refusal("a.odt", zipped({"content.xml": "<a><b/></a>"})).reason == "corrupt"
+
+
 @pytest.mark.parametrize("kind", ["text", "spreadsheet"])
 def test_repeated_rows_count_towards_the_limit(kind):
     rows = table(["a", "b"]).replace("row>", 'row table:number-rows-repeated="999999999">', 1)

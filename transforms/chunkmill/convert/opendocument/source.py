@@ -29,6 +29,8 @@ class Source:
         content, self.common = self._xml("content.xml"), self._xml("styles.xml")
         etree.strip_elements(content, *(f"{{*}}{n}" for n in _UNSHOWN.split()), with_tail=False)
         self.body = content.find("{*}body/*") if len(content) else content
+        if self.body is None:
+            raise ValueError("its content has no body")
         styles = [*self.common.iterfind("{*}styles/*"), *content.iterfind("{*}automatic-styles/*")]
         self._styles = {s.get(STYLE + "name"): s for s in styles if s.tag == STYLE + "style"}
         self._resolved: dict[str | None, Style] = {None: Style()}

@@ -159,10 +159,6 @@ def _keywords(group: Any) -> str:
     return BLOCK.format(f"{_take(group, 'title') or 'Keywords'}: {_listed(group)}")
 
 
-def _subjects(categories: Any) -> str:
-    return BLOCK.format(", ".join(dict.fromkeys(map(_HTML.inner, categories.iter("subject")))))
-
-
 _HTML: Markup = Markup(
     each("journal-id issn issn-l contrib-id institution-id object-id counts alt-title", DROPPED)
     | each("abbrev-journal-title license_ref processing-meta", DROPPED)
@@ -173,13 +169,14 @@ _HTML: Markup = Markup(
     | each("fig fig-group table-wrap supplementary-material media chem-struct-wrap", _figure)
     | each("fn aff corresp ref table-wrap-foot", _labelled)
     | each("person-group element-citation nlm-citation citation institution-wrap", _listed)
+    | each("subj-group", _listed)
     | each("graphic inline-graphic", "<img>{}")
     | each("preformat code", "<pre>{}</pre>")
     | each("date pub-date", _date)
     | each("article-id pub-id", _identifier)
     | each("alternatives name-alternatives", _alternative)
     | each("kwd-group", _keywords)
-    | each("article-categories", _subjects)
+    | each("article-categories", lambda groups: BLOCK.format(_HTML.inner(groups, "; ")))
     | each("title-group", _titles)
     | each("name", _name)
     | each("body", _body)
