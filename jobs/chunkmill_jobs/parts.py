@@ -82,7 +82,7 @@ class PartWriter:
         """Turn the rows added so far into Arrow."""
         rows, self._loose, self._characters = self._loose, [], 0
         if rows:
-            self.add_table(pa.Table.from_pylist(rows, self.schema))
+            self.add_table(schemas.to_table(rows, self.schema))
 
     def _flush(self) -> None:
         if any(map(len, self._group)):

@@ -1,7 +1,6 @@
 """Text in the encodings that people save."""
 
 import pytest
-
 from tests.convert.reading import converted, texts
 
 ENGLISH = (

@@ -16,7 +16,7 @@ COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")  # in what was saved from a termi
 # chardet scores only the first 16 kB, so the sample leaves out long runs of ASCII after the head.
 PLAIN_RUN = re.compile(rb"([\t-\r -~]{24})(?:[\t-\r -~]{64})+(?=[\t-\r -~]{24})")
 HEAD = 4096
-UNSURE = 0.25
+UNSURE = 0.15  # a confidence below which chardet is often wrong
 
 _detect = lru_cache(1)(  # a short file is seen twice, to choose its reader and to read it
     partial(chardet.detect, prefer_superset=True, include_encodings=ENCODINGS.split())

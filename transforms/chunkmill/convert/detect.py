@@ -29,12 +29,12 @@ EXTENSIONS = {
     "mail": "eml mht mhtml",
     "mail:outlook": "msg",
     "subtitles": "vtt srt",
-    "stock:jats": "nxml",
-    "stock:asciidoc": "adoc asciidoc asc",
+    "tagged.jats": "nxml",
+    "asciidoc": "adoc asciidoc asc",
     "stock:latex": "tex latex",
-    "stock:odt": "odt ott",
+    "opendocument": "odt ott",
     "opendocument:spreadsheet": "ods ots",
-    "stock:odp": "odp otp",
+    "opendocument:presentation": "odp otp",
     "stock:pages": "pages",
     "stock:keynote": "key",
     "stock:numbers": "numbers",
@@ -69,17 +69,17 @@ ZIP_MEMBERS = {
     r"meta-inf/container\.xml": "epub",
 }
 OPEN_DOCUMENT = {
-    b"text": "stock:odt",
+    b"text": "opendocument",
     b"spreadsheet": "opendocument:spreadsheet",
-    b"presentation": "stock:odp",
+    b"presentation": "opendocument:presentation",
 }
 
 PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
 TEXT = {
     "html": rf"(?i){PROLOG}<(?:!doctype\s+html|html|head|body)[\s>]",
-    "stock:jats": rf"{PROLOG}<(?:!DOCTYPE\s+article\s[^>]*(?:JATS|NLM)|article\b.*<front[\s>])",
-    "stock:uspto": rf"{PROLOG}<!DOCTYPE\s+(?:us-patent-|patent-application-publication|PATDOC)",
-    "stock:aps": r"(?:HHHHHT.*?\n)?PATN *\n",
+    "tagged.jats": rf"{PROLOG}<(?:!DOCTYPE\s+article\s[^>]*(?:JATS|NLM)|article\b.*<front[\s>])",
+    "tagged.patents": rf"{PROLOG}<!DOCTYPE\s+(?:us-patent-|patent-application-publication|PATDOC)",
+    "tagged.patents:fixed_width": r"(?:HHHHHT.*?\n)?PATN *\n",
     "stock:doclang": rf"{PROLOG}<doclang\b",
     "stock:docling_json": r'\s*\{.*"(?:schema_name|self_ref)"\s*:\s*"(?:DoclingDocument|#/body)"',
     "legacy:xls": rf"{PROLOG}<(?:\w+:)?Workbook\b[^>]*office:spreadsheet",

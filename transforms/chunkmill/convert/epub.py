@@ -41,6 +41,6 @@ def read(data: bytes, out: Builder) -> None:
         if member in images:
             out.picture()
         elif member in members:
-            add_page(to_text(book.read(member)), out, part=member)
+            add_page(to_text(book.read(member), out), out, part=member)
         else:
             out.warnings.append(f"The book lists {member}, which is not in the file.")

@@ -15,9 +15,8 @@ def _read(extension: str, data: bytes, out: Builder) -> None:
 
     modern = f"{extension}x"
     if not get_libreoffice_cmd():
-        raise DocumentError(
-            "unsupported", f"This format needs LibreOffice. Install it, or save as .{modern}."
-        )
+        advice = f"Install it and add --retry-failed, or save as .{modern}."
+        raise DocumentError("unsupported", f"This format needs LibreOffice. {advice}")
     try:
         saved = convert_to_modern_format(io.BytesIO(data), extension, modern)
     except subprocess.TimeoutExpired:

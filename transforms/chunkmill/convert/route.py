@@ -104,7 +104,8 @@ def _failure(error: Exception, *, quote: bool) -> DocumentError:
         )
     if missing := _missing_module(error):
         return DocumentError(
-            "error", f"The reader needs a Python module ({missing}). Install it, then run again."
+            "error",
+            f"The reader needs a Python module ({missing}). Install it, and add --retry-failed.",
         )
     detail = " ".join(str(error).split())[:200] if quote else ""
     cause = f"{type(error).__name__}: {detail}".removesuffix(": ")

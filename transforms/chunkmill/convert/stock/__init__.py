@@ -5,13 +5,9 @@ import re
 from functools import cache, partial
 from typing import Any
 
-from chunkmill.convert import asciidoc as adoc
-from chunkmill.convert import opendocument
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.containers import open_zip
 from chunkmill.convert.decoding import to_text
-from chunkmill.convert.tagged import jats as articles
-from chunkmill.convert.tagged import patents
 
 INCLUDE = re.compile(r"^[^%\n]*\\(?:input|include|subfile)\{([^}\n]+)\}", re.MULTILINE)
 
@@ -73,10 +69,6 @@ def latex(data: bytes, out: Builder) -> bytes:
     restore(document, text)
     return _dump(document)
 
-
-# Readers of ours, under the names by which `detect` knows these formats.
-asciidoc, odt, odp = adoc.read, opendocument.read, opendocument.presentation
-jats, uspto, aps = articles.read, patents.read, patents.fixed_width
 
 pages = partial(_read, "iwork_pages", "pages")
 keynote = partial(_read, "iwork_keynote", "key")
