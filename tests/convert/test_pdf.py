@@ -147,10 +147,23 @@ def test_a_garbled_text_layer_is_not_passed_on():
 
 @pytest.mark.parametrize(
     ("raw", "plain"),
-    [("oﬃce", "office"), ("co\xadop", "coop"), ("M¨unchen", "München"), ("ﻻ", "لا"), ("⽔", "水")],
+    [
+        ("wriƩen quesƟons, Ōsaka", "written questions, Ōsaka"),
+        ("oﬃce", "office"),
+        ("co\xadop", "coop"),
+        ("ﻻ", "لا"),
+        ("⽔", "水"),
+    ],
 )
 def test_typographic_forms_become_plain_characters(raw, plain):
     assert clean(raw) == plain
+
+
+def test_an_accent_that_is_drawn_apart_joins_the_letter_under_it():
+    sheet = Sheet().put(50, 100, "Munchen and Ecole don´t `run`")
+    for before, accent, rise in ("M", "¨", 0), ("Munchen and ", "´", 2):
+        sheet.put(51 + sheet.stringWidth(before), 100 - rise, accent)
+    assert texts(sheet) == ["München and École don´t `run`"]
 
 
 def test_exponents_are_marked_and_note_marks_set_off():

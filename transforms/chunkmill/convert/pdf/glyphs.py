@@ -8,7 +8,7 @@ import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from chunkmill.convert.pdf import native
+from chunkmill.convert.pdf import accents, native
 from chunkmill.convert.pdf.bidi import RIGHT_TO_LEFT, visual_order
 from chunkmill.convert.pdf.page import Edges, Span, Style, turn
 
@@ -40,6 +40,7 @@ class TextLayer:
         self._codes = np.minimum(codes[:count].astype(np.uint32), 0x10FFFF)
         self._codes[(self._codes == 0xFFFE) | (self._codes == 2)] = ord("-")  # at a line's end
         self.text = _string(self._codes)
+        self._composed = np.zeros(0, int)  # the accents that have become part of a letter
         self.unmapped: set[str] = set()  # the fonts without a map to Unicode, once `spans` has run
 
     def mostly_unmapped(self) -> bool:
@@ -54,7 +55,13 @@ class TextLayer:
         at = np.flatnonzero(~_BLANK[np.minimum(self._codes, len(_BLANK) - 1)])
         if not len(at):
             return {}
-        x0, y0, x1, y1 = native.records(native.char_box, self._handle, at.tolist(), 4)
+        boxes = native.records(native.char_box, self._handle, at.tolist(), 4)
+        if accents.ACCENT.search(self.text):
+            codes = self._codes[at]
+            own = accents.compose(codes, boxes)
+            self._codes[at] = codes
+            self._composed, at, boxes = at[~own], at[own], boxes[:, own]
+        x0, y0, x1, y1 = boxes
         x0, y0, x1, y1 = x0 - left, top - y0, x1 - left, top - y1
 
         # Font, size and baseline belong to the text object, so they are read once for each. A new
@@ -106,6 +113,9 @@ class TextLayer:
         y0, y1 = np.where(sound, base - 0.8 * size, y0), np.where(sound, base + 0.22 * size, y1)
         codes = self._codes[at]
         spaced = np.append(False, (np.diff(at) > 1) & (self._codes[at[:-1] + 1] != 13))
+        if len(self._composed):  # where one stood, only a gap is a space
+            stood = np.diff(np.searchsorted(self._composed, at)) > 0
+            spaced[1:][stood] = (x0[1:] - x1[:-1] > 0.12 * size[1:])[stood]
         if RIGHT_TO_LEFT.search(self.text):
             order, spaced = visual_order(codes, x0, x1, y1, size, spaced)
             at, codes, x0, y0, x1, y1, size, font = (

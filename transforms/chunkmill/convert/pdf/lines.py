@@ -16,16 +16,15 @@ _LEFT = attrgetter("x0")
 _DINGBATS = re.compile("(?i)dingbat|wingding|webding")
 _EXPONENT = re.compile(r"[-−–+]?(\d+(\.\d+)?|[a-z])")
 _BASE = re.compile(r"(\d|\)|\b[^\W\d]|\b[kcmd]m|\bft)$")
-_ACCENTS = dict(
-    zip("¨´ˆ˜¸ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u0327\u030c\u0306\u030a\u030b", strict=True)
-)
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])(?![st]\\b)([a-zA-Zı])")
 _ODD = re.compile(
     "[\x00-\x1f\x7f-\x9f\xad\u200b\ud800-\uf8ff\ufb00-\ufdff\ufe70-\ufeff\ufffe\uffff\u2f00-\u2fdf]+"
 )
 _TEX_LIGATURES = str.maketrans(
     {27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 11: "ff", 12: "fi", 14: "ffi", 15: "ffl"}
 )
+# Calibri's ligatures often come as the letters that have their glyphs' numbers.
+_CALIBRI_LIGATURES = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "ƞ": "tf", "Ō": "ft"}
+_CALIBRI = re.compile("(?<=[a-z])[ƟƩƫƞŌ]|(?<=[A-Z])[ƟƩ](?=[a-z])|Ɵ(?=[a-z])")
 _LETTER = re.compile("[a-zA-Z\uac00-\ud7af\u3041-\u3096]")
 
 
@@ -171,10 +170,10 @@ def is_code(line: Line) -> bool:
 
 
 def clean(text: str) -> str:
-    """Replace ligatures, presentation forms and loose accents by the characters they stand for."""
+    """Replace ligatures and presentation forms by the characters they stand for."""
     if text.isascii() and text.isprintable():
         return text
-    text = _LOOSE_ACCENT.sub(lambda m: m[2].replace("ı", "i") + _ACCENTS[m[1]], text)
+    text = _CALIBRI.sub(lambda match: _CALIBRI_LIGATURES[match[0]], text)
     return unicodedata.normalize("NFC", _ODD.sub(_plain, text))
 
 
