@@ -93,6 +93,7 @@ def test_s3_and_disk_give_the_same_chunks(cluster, bucket, documents, tmp_path):
     assert not chunkmill_jobs.verify(remote).faults
 
 
+@pytest.mark.skipif("MINIO" in os.environ, reason="MinIO takes no such key")
 def test_a_key_with_a_doubled_slash_stays_in_its_bucket(inline, bucket, tmp_path):
     fs = fsspec.filesystem("s3")
     fs.call_s3("put_object", Bucket=bucket.removeprefix("s3://"), Key="in//a.md", Body=b"Hi.")
