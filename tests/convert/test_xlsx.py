@@ -50,6 +50,19 @@ def test_values_read_as_the_sheet_shows_them(code, value, shown):
     assert formatter(code)(value) == shown
 
 
+@pytest.mark.parametrize("inline", [False, True])
+def test_text_reads_as_the_sheet_shows_it(inline):
+    codes = ['"ID-"@', '0;-0;0;@" (est.)"', "_(0_);_(0_);_(0_);_(@_)", '0" @ home"', "@"]
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"constant_memory": inline}) as book:
+        sheet = book.add_worksheet()
+        for row in (0, 1):
+            for column, code in enumerate(codes):
+                sheet.write(row, column, "A7", book.add_format({"num_format": code}))
+    found = read("a.xlsx", buffer.getvalue()).tables[0].data.table_cells
+    assert [cell.text for cell in found[5:]] == ["ID-A7", "A7 (est.)", "A7", "A7", "A7"]
+
+
 def test_sheets_are_pages_with_their_drawings():
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"date_1904": True}) as book:

@@ -67,13 +67,7 @@ def general(value: float) -> str:
 def formatter(code: str, from_1904: bool = False) -> Formatter:
     if code.lower() in ("", "general", "@") or len(code) > 255:  # Excel's own limit
         return general
-    sections: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code):
-        if token == ";":
-            sections.append([])
-        else:
-            sections[-1].append(token)
-    sections = [tokens for tokens in sections[:3] if "@" not in tokens] or [["General"]]
+    sections = [tokens for tokens in _split(code, ";")[:3] if "@" not in tokens] or [["General"]]
     rules = []
     for index, tokens in enumerate(sections):
         compare, bound = (
@@ -100,6 +94,26 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
         return general(value)
 
     return show
+
+
+def around_text(code: str) -> list[str]:
+    """The words between which a format puts a cell's text, as `"ID-"@` does. Mostly none."""
+    if "@" not in code or len(code) > 255:
+        return []
+    section = "".join(_split(code, ";")[-1])
+    words = [_text(tokens) for tokens in _split(section, "@")]
+    return words if words[1:] and "".join(words).strip() else []
+
+
+def _split(code: str, mark: str) -> list[list[str]]:
+    """A code's tokens, in the groups between the marks that are not quoted."""
+    groups: list[list[str]] = [[]]
+    for token in _TOKEN.findall(code):
+        if token == mark:
+            groups.append([])
+        else:
+            groups[-1].append(token)
+    return groups
 
 
 def _literal(token: str) -> str:

@@ -6,11 +6,12 @@ from functools import cache
 
 from chunkmill.convert.grid import column_name
 from chunkmill.convert.office.characters import join_runs
-from chunkmill.convert.office.formats import BUILT_IN, Formatter, formatter, general
+from chunkmill.convert.office.formats import BUILT_IN, Formatter, around_text, formatter, general
 from chunkmill.convert.office.package import TRUE, Element, Part, X, attribute, corrupt, integer
 
 _VALUE, _FORMULA, _INLINE, _TEXT = X + "v", X + "f", X + "is", X + "t"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_TEXT_KINDS = ("s", "str", "inlineStr")
 _DIGITS = "0123456789"
 _LAST_COLUMN = 16_384
 
@@ -28,6 +29,7 @@ class Cells:
         # XlsxWriter, and so pandas, stores 0 for each formula and asks Excel to calculate them.
         self._pending = attribute(workbook.root, X + "calcPr", "fullCalcOnLoad") in TRUE
         self._formats: dict[str | None, Formatter] = {}
+        self._around: dict[str | None, list[str]] = {}
         for part in workbook.all("styles"):
             codes = BUILT_IN | {
                 integer(entry.get("numFmtId")): entry.get("formatCode", "")
@@ -36,6 +38,8 @@ class Cells:
             for index, style in enumerate(part.root.iterfind(f"{X}cellXfs/{X}xf")):
                 code = codes.get(integer(style.get("numFmtId")), "")
                 self._formats[str(index)] = formatter(code, from_1904)
+                if words := around_text(code):
+                    self._around[str(index)] = words
 
     def rows(
         self, sheet: Part, merges: list[tuple[int, int, int, int]]
@@ -78,6 +82,8 @@ class Cells:
                     formula = child
             if formula is not None:
                 text = _formula(formula, number, column, shared)
+            elif text and self._around and cell.get("t") in _TEXT_KINDS:
+                text = text.join(self._around.get(cell.get("s", "0"), ("", "")))
             if text:
                 if (gap := column - len(texts)) == 1:
                     texts.append(text)
