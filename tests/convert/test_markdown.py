@@ -30,6 +30,15 @@ def test_front_matter_gives_only_the_title(front):
     assert texts("a.md", f"{front}# Kilns") == ["Kilns"]
 
 
+def test_front_matter_keeps_what_a_rendered_page_shows():
+    front = "title: >\n  Wood\n  kilns\nsubtitle: 'A guide'\ndraft: no\n"
+    front += "abstract: |\n    Heat *slowly*.\n\n    Then wait.\noutput:\n  title: no\n"
+    assert labelled("a.Rmd", f"---\n{front}---\nFire.") == [
+        ("title", "Wood kilns"),
+        *(("text", text) for text in ("A guide", "Heat slowly.", "Then wait.", "Fire.")),
+    ]
+
+
 def test_anchors_are_githubs():
     source = "# Use `it`, now\n## Step\n## Step!\n## Named {#own}\n## Sets {a, b}"
     assert anchors("a.md", source) == {

@@ -27,7 +27,11 @@ FRONT_MATTER = re.compile(
     r"((?:#.*\n|\n)*+[\w\"'-]+ ?[:=].*\n(?:.*\n)*?)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 FIELD_LINE = re.compile(r"[\w\"'. -]+[:=].*|[\s#\[\]{}-].*|")
-TITLE = re.compile(r"^title ?[:=] *([\"']?)(?![>|])(.+?)\1 *$", re.MULTILINE | re.IGNORECASE)
+# The fields that a rendered page shows. A value runs on over indented lines.
+SHOWN_FIELD = re.compile(
+    r"^(title|subtitle|abstract) ?[:=] *(?:[>|][+-]?$)?(.*(?:\n(?:[ \t].*)?$)*)", re.M | re.I
+)
+QUOTED = re.compile(r"([\"'])(.*)\1", re.DOTALL)
 START_TAG = re.compile(r"<([a-zA-Z][\w-]*+)(?![^<>]*/>)")
 END_TAG = re.compile(r"</([\w-]+)")
 MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
@@ -68,12 +72,16 @@ def _with_stars(emphasis: re.Match[str]) -> str:
 
 
 def _split_front_matter(text: str) -> tuple[str, str]:
-    """The text after the front matter, and the title that the front matter gives."""
+    """The text with only the subtitle and abstract of its front matter, and the title."""
     match = FRONT_MATTER.match(text)
     if not match or not all(map(FIELD_LINE.fullmatch, match[2].split("\n"))):
         return text, ""
-    title = TITLE.search(match[2])
-    return text[match.end() :], title[2] if title else ""
+    fields = {}
+    for name, lines in SHOWN_FIELD.findall(match[2]):
+        value = "\n".join(map(str.strip, lines.strip().split("\n")))
+        fields[name.lower()] = quoted[2] if (quoted := QUOTED.fullmatch(value)) else value
+    title = " ".join(fields.pop("title", "").split())
+    return "\n\n".join([*fields.values(), text[match.end() :]]), title
 
 
 def _widen_tables(text: str) -> str:
