@@ -37,6 +37,27 @@ def test_latex_with_a_link():
     assert "the chart" in " ".join(texts("a.tex", source))
 
 
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        (r"\SI{9}{\kilo\metre\per\hour}", "9 kilometre per hour"),
+        (r"\qty[mode=text]{5}{mg}", "5 mg"),
+        (r"\SIrange{1}{5}{\percent}", "1 to 5 percent"),
+        (r"\si{\milli\litre}", "millilitre"),
+        (r"\SI{\dose}{\gram}", "12 gram"),
+    ],
+)
+def test_latex_quantities_keep_their_units(source, shown):
+    head = r"\documentclass{article}\newcommand{\dose}{12}"
+    page = rf"{head}\begin{{document}}About {source} each.\end{{document}}"
+    assert texts("a.tex", page)[-1] == f"About {shown} each."
+
+
+def test_latex_listings_keep_their_quantities_as_typed():
+    page = r"\begin{document}\begin{verbatim}\SI{9}{\gram}\end{verbatim}\end{document}"
+    assert texts("a.tex", page) == [r"\SI{9}{\gram}"]
+
+
 def test_epub_follows_its_spine():
     assert texts("a.epub", zipped(BOOK)) == ["Boats", "Foreword", "Keels"]
     assert anchors("a.epub", zipped(BOOK))["Keels"] == "b/one a.xhtml#k"

@@ -8,6 +8,7 @@ from typing import Any
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.containers import open_zip
 from chunkmill.convert.decoding import to_text
+from chunkmill.convert.stock.quantities import spell_out
 
 INCLUDE = re.compile(r"^[^%\n]*\\(?:input|include|subfile)\{([^}\n]+)\}", re.MULTILINE)
 
@@ -61,7 +62,7 @@ def docling_json(data: bytes, out: Builder) -> bytes:
 def latex(data: bytes, out: Builder) -> bytes:
     from chunkmill.convert.stock.restore import restore
 
-    text = to_text(data, out)
+    text = spell_out(to_text(data, out))
     for name in INCLUDE.findall(text):
         out.warnings.append(f"The included file {name} is not read as part of it.")
     # Docling goes by a file's first bytes, and would take "%!TEX" for PostScript.
