@@ -102,7 +102,7 @@ def _pdf(data: bytes, pixels: dict[int, Pixels], reading: ConvertOptions) -> Ite
 
 
 def _frames(data: bytes, pixels: dict[int, Pixels]) -> Iterator[Image.Image]:
-    from chunkmill.convert.image import on_paper
+    from chunkmill.convert.raster import on_paper
 
     with Image.open(io.BytesIO(data)) as file:
         for number, size in pixels.items():

@@ -13,7 +13,9 @@ class ConvertOptions(BaseModel):
         "auto", description="OCR engine for the pages that need it"
     )
     ocr_lang: str = Field("eng", description="Tesseract's languages, such as deu+fra")
-    ocr_pictures: bool = Field(False, description="read the words in a PDF's charts and pictures")
+    ocr_pictures: bool = Field(
+        False, description="read the words in documents' charts and pictures"
+    )
     password: list[SecretStr] = Field([], description="a password to try; may be repeated")
     models_dir: str | None = Field(None, description="folder with the layout or VLM weights")
     redact: bool = Field(False, description="replace personal data with placeholders")

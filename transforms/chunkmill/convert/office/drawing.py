@@ -12,6 +12,7 @@ from chunkmill.convert.headers import mark_header, starts_with_names
 from chunkmill.convert.office.characters import join_runs, symbols
 from chunkmill.convert.office.equations import latex
 from chunkmill.convert.office.package import TRUE, A, Element, M, Part, R, attribute, integer
+from chunkmill.convert.office.pictures import add_picture
 from chunkmill.document import Box, Cell, Item, Prov
 
 _FILE_NAME = re.compile(r"(\w:\\|https?://|cid:).*|.*\.(png|jpe?g|gif|bmp|tiff?|[ew]mf|svg)", re.I)
@@ -142,7 +143,7 @@ def add_graphic(graphic: Element, part: Part, place: Place, description: str) ->
                 return None
         case "oleObj" if graphic.get("showAsIcon") not in TRUE:
             warn_of_object(graphic.get("progId"), place.out)
-    return place.picture(description)
+    return add_picture(graphic, part, place, description)
 
 
 def warn_of_object(program: str | None, out: Builder) -> None:

@@ -43,6 +43,7 @@ class Package:
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             raise corrupt("it is not a whole zip archive") from None
         self.entries = {_key(entry.filename): entry for entry in self._zip.infolist()}
+        self.examined: set[object] = set()  # pictures, each with its cropping
         self._unpacked = 0
 
     def main(self, root: str, application: str) -> "Part":
@@ -106,11 +107,15 @@ class Part:
                     cost = 0
             parser.close()
 
-    def related(self, identifier: str | None) -> "Part | None":
-        """The part that a relationship id names. Warns if the package lacks it."""
+    def held(self, identifier: str | None) -> "Part | None":
+        """The part that a relationship id names, if the package has it."""
         _, name = self._relationships.get(identifier or "", ("", ""))
-        if name in self.package.entries:
-            return Part(self.package, name)
+        return Part(self.package, name) if name in self.package.entries else None
+
+    def related(self, identifier: str | None) -> "Part | None":
+        """Like `held`, with a warning if the package lacks it."""
+        if part := self.held(identifier):
+            return part
         self.package.out.warnings.append(f"{self.name} refers to content that is not in the file.")
         return None
 

@@ -26,6 +26,7 @@ from chunkmill.convert.office.package import (
     attribute,
     integer,
 )
+from chunkmill.convert.office.pictures import add_picture
 from chunkmill.document import Box
 
 _TITLES = {"ctrTitle": 0, "title": 1}
@@ -155,7 +156,7 @@ def _add_shape(shape: Shape, slide: Part, place: Place) -> None:
         elif text:
             place.text(text, _FURNITURE[shape.role])
     elif not _add_paragraphs(shape, place) and (description or element.tag == P + "pic"):
-        place.picture(description)
+        add_picture(element, slide, place, description)
     place.end_list()
 
 

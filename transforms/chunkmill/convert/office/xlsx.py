@@ -6,6 +6,7 @@ from chunkmill.convert.builder import Builder
 from chunkmill.convert.grid import Merge, column_name
 from chunkmill.convert.office.drawing import Place, add_graphic, alt_text, body_text, comment
 from chunkmill.convert.office.package import TRUE, A, Element, Package, Part, R, X, integer
+from chunkmill.convert.office.pictures import add_picture
 from chunkmill.convert.office.sheet import Sheet
 from chunkmill.convert.office.sheet_cells import Cells, rich_text
 
@@ -53,7 +54,7 @@ def _add_shape(shape: Element, part: Part, place: Place) -> None:
     elif text := body_text(shape):
         place.text(text)
     elif description or shape.tag.endswith("pic"):
-        place.picture(description)
+        add_picture(shape, part, place, description)
 
 
 def _comments(sheet: Part, people: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """An OpenDocument file: its content, its styles, and the objects in it."""
 
 import posixpath
+from collections.abc import Callable
 from typing import Any
 
 from lxml import etree
@@ -56,12 +57,22 @@ class Source:
         """The XML of a chart, formula or other object. Links out of the file are not followed."""
         for inline in element.iterchildren("{*}math", "{*}document"):
             return inline
-        folder = posixpath.normpath(element.get("{http://www.w3.org/1999/xlink}href", "?"))
-        return self._xml(f"{folder}/content.xml")
+        return self._xml(f"{_target(element)}/content.xml")
+
+    def take_picture(self, image: Element) -> Callable[[], bytes] | None:
+        """What loads a picture's bytes, the first time that it is asked for."""
+        if (member := _target(image)) not in self._members:
+            return None
+        self._members.remove(member)
+        return lambda: self._archive.read(member)
 
     def _xml(self, member: str) -> Any:
         data = self._archive.read(member) if member in self._members else b""
         return parse_xml(data or b"<none/>", self._out)
+
+
+def _target(element: Element) -> str:
+    return posixpath.normpath(element.get("{http://www.w3.org/1999/xlink}href", "?"))
 
 
 def count(element: Element, name: str) -> int:

@@ -87,11 +87,19 @@ class Story:
         description = alt_text({key: shape.findtext(SVG + tag, "") for key, tag in names.items()})
         if description or (images and not richer):
             self.place.picture(description)
+        if images and not richer and shape.find(DRAW + "object-ole") is None:
+            self._examine(images[-1])  # after a vector graphic comes its likeness in pixels
         for image in images[1:]:
             shape.remove(image)
         if shape.find(DRAW + "object-ole") is not None:
             warn_of_object("OLE", self.place.out)
         self.add(shape)
+
+    def _examine(self, image: Element) -> None:
+        if load := self._source.take_picture(image):
+            from chunkmill.convert.office.picture_words import examine
+
+            examine(load, self.place)
 
     def _add_object(self, root: Element) -> None:
         if root.tag.endswith("math"):

@@ -6,6 +6,7 @@ import numpy as np
 cv2.setNumThreads(0)
 
 SCALE = 1.25  # the pixels to the point that these tests expect
+_FEWEST_WORDS = 3  # fewer are a logo's, or chance
 _CONTRAST = 35  # levels of grey between ink and its ground
 
 
@@ -31,8 +32,8 @@ def is_print(grey: np.ndarray) -> bool:
     return len(printed) > 3 and sum(printed) > 0.8 * amounts.sum()
 
 
-def count_words(grey: np.ndarray) -> int:
-    """About how many words there are: level runs of close strokes, with plain ground along them."""
+def has_words(grey: np.ndarray) -> bool:
+    """Whether there are a few words: level runs of close strokes, with plain ground along them."""
     edges = (cv2.absdiff(grey[:, 2:], grey[:, :-2]) > _CONTRAST).astype(np.uint8)
     uprights = cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((33, 1), np.uint8))
     runs = cv2.morphologyEx(edges - uprights, cv2.MORPH_CLOSE, np.ones((1, 5), np.uint8))
@@ -44,4 +45,4 @@ def count_words(grey: np.ndarray) -> int:
         beside = grey[[max(y - 2, 0), min(y + height + 1, len(grey) - 1)], x : x + width]
         if beside.std(axis=1).min() < 6:
             words += max(width // (4 * height), 1)
-    return words
+    return words >= _FEWEST_WORDS

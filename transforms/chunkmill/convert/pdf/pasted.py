@@ -9,7 +9,6 @@ from chunkmill.convert.pdf.patch import Patch
 _MOST_PIXELS = 1_000_000
 _MARGIN = 0.12  # of the page's height; a picture within it is a letterhead
 _BACKDROP = 0.1  # the share of a picture that typed text covers, if it is its ground or its scan
-_FEWEST_WORDS = 3  # fewer are a logo's, or chance
 
 
 def read(page: Page, shown: pdfium.PdfPage, out: Builder) -> None:
@@ -35,7 +34,7 @@ def _read(patch: Patch, tiles: list[Rect], out: Builder) -> str:
     scale = min(lettering.SCALE, (_MOST_PIXELS / size) ** 0.5)
     grey = patch.render(scale, grayscale=True).to_numpy().squeeze()
     printed = patch.area.width >= 200 and lettering.is_print(grey)
-    if not printed and lettering.count_words(grey) < _FEWEST_WORDS:
+    if not printed and not lettering.has_words(grey):
         return ""
     if out.options.ocr == "off":
         return " has a picture of text that was not read, because of --ocr off."
