@@ -45,6 +45,10 @@ def test_latex_with_a_link():
         (r"\SIrange{1}{5}{\percent}", "1 to 5 percent"),
         (r"\si{\milli\litre}", "millilitre"),
         (r"\SI{\dose}{\gram}", "12 gram"),
+        (r"\unit[5]{m}", "5 m"),
+        (r"\unit[mode=text]{\metre}", "metre"),
+        (r"\SI{9}{\gram}{}", "9 gram"),
+        (r"\si{\metre}{s}", "metres"),
     ],
 )
 def test_latex_quantities_keep_their_units(source, shown):

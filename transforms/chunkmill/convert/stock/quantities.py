@@ -5,10 +5,11 @@ import re
 GROUP = re.compile(r"\{((?:[^{}]|\{[^{}]*\})*+)\}")
 LISTING = r"\\begin\{(verbatim|lstlisting|minted)(?s:.*?)(?:\\end\{\1|\Z)|\\verb(\W).*?(?:\2|$)"
 QUANTITY = re.compile(
-    rf"{LISTING}|(?<!def)(?<!command)\\(?P<name>(?:SI|qty)(?:range)?|si|unit)(?:\[[^][]*\])?"
-    rf"(?P<parts>(?:{GROUP.pattern}){{1,3}})",
+    rf"{LISTING}|(?<!def)(?<!command)\\(?P<name>(?:SI|qty)(?:range)?|si|unit)"
+    rf"(?:\[(?P<option>[^][]*)\])?(?P<parts>(?:{GROUP.pattern}){{1,3}})",
     re.MULTILINE,
 )
+ARGUMENTS = {"si": 1, "unit": 1, "SI": 2, "qty": 2, "SIrange": 3, "qtyrange": 3}
 PREFIX = re.compile(r"\\(femto|pico|nano|micro|milli|centi|deci|hecto|kilo|mega|giga|tera|peta)\\")
 MACRO = re.compile(r"\\([A-Za-z]+)")
 
@@ -19,9 +20,13 @@ def spell_out(source: str) -> str:
 
 
 def _in_words(quantity: re.Match[str]) -> str:
-    *numbers, unit = GROUP.findall(quantity["parts"])
-    if quantity["name"] == "qty" and not numbers:  # the physics package's braces
+    name, option, groups = quantity["name"], quantity["option"], GROUP.findall(quantity["parts"])
+    if name == "qty" and len(groups) == 1:  # the physics package's braces
         return quantity[0]
+    *numbers, unit = groups[: ARGUMENTS[name]]
+    if name == "unit" and option and "=" not in option:  # the units package's \unit[5]{m}
+        numbers = [option]
     words = MACRO.sub(r" \1", PREFIX.sub(r"\\\1", unit))
     amount = " to ".join(f"{{{number}}}" for number in numbers)
-    return "{" + " ".join([amount, *words.split()]).strip() + "}"
+    spelled = " ".join([amount, *words.split()]).strip()
+    return "".join(f"{{{group}}}" for group in (spelled, *groups[ARGUMENTS[name] :]))
