@@ -39,6 +39,11 @@ def test_front_matter_keeps_what_a_rendered_page_shows():
     ]
 
 
+def test_an_unset_field_of_front_matter_is_no_text():
+    front = "title: 'False'\nsubtitle: null\nabstract: false\n"
+    assert texts("a.md", f"---\n{front}---\nFire.") == ["False", "Fire."]
+
+
 def test_anchors_are_githubs():
     source = "# Use `it`, now\n## Step\n## Step!\n## Named {#own}\n## Sets {a, b}"
     assert anchors("a.md", source) == {

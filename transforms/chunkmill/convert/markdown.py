@@ -32,6 +32,7 @@ SHOWN_FIELD = re.compile(
     r"^(title|subtitle|abstract) ?[:=] *(?:[>|][+-]?$)?(.*(?:\n(?:[ \t].*)?$)*)", re.M | re.I
 )
 QUOTED = re.compile(r"([\"'])(.*)\1", re.DOTALL)
+NOT_TEXT = ("null", "~", "true", "false")
 START_TAG = re.compile(r"<([a-zA-Z][\w-]*+)(?![^<>]*/>)")
 END_TAG = re.compile(r"</([\w-]+)")
 MAY_STAY_OPEN = VOID | END_OPTIONAL | {"a", "b", "i", "center", "details", "div", "font", "span"}
@@ -79,7 +80,8 @@ def _split_front_matter(text: str) -> tuple[str, str]:
     fields = {}
     for name, lines in SHOWN_FIELD.findall(match[2]):
         value = "\n".join(map(str.strip, lines.strip().split("\n")))
-        fields[name.lower()] = quoted[2] if (quoted := QUOTED.fullmatch(value)) else value
+        if value.lower() not in NOT_TEXT:
+            fields[name.lower()] = quoted[2] if (quoted := QUOTED.fullmatch(value)) else value
     title = " ".join(fields.pop("title", "").split())
     return "\n\n".join([*fields.values(), text[match.end() :]]), title
 
