@@ -4,6 +4,7 @@ Names are Docling's. These are plain structs because Docling's pydantic classes 
 kilobyte for each table cell and most of a second to import.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -119,6 +120,18 @@ class Document(Node):
     tracks: list[Item] = []
     pages: dict[int, Page] = {}
     locators: dict[str, Locator] = {}  # by `self_ref`
+
+
+def walk(document: Document) -> Iterator[tuple[Item, Item]]:
+    """Each text, group, table and picture under the body once, in order, with its holder."""
+    items = document.texts + document.groups + document.tables + document.pictures
+    left = {item.self_ref: item for item in items}
+    stack = [(ref, document.body) for ref in reversed(document.body.children)]
+    while stack:
+        ref, holder = stack.pop()
+        if item := left.pop(ref.cref, None):
+            yield item, holder
+            stack += ((child, item) for child in reversed(item.children))
 
 
 encode = msgspec.json.Encoder().encode

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from chunkmill.convert import route
 from chunkmill.convert.builder import Builder
-from chunkmill.document import Document, Item, Locator, Ref, decode
+from chunkmill.document import Document, Item, Locator, Ref, decode, walk
 from chunkmill.errors import DocumentError
-
-_KINDS = ("texts", "groups", "tables", "pictures")
 
 
 class Attachment(NamedTuple):
@@ -48,22 +46,18 @@ class _Copy:
 
     def __init__(self, source: Document, name: str, level: int, out: Builder) -> None:
         self._source, self._name, self._level, self._out = source, name, level, out
-        self._items = {item.self_ref: item for kind in _KINDS for item in getattr(source, kind)}
         self._copies = {source.body.self_ref: out.document.body}
 
     def run(self) -> None:
-        stack = [(ref, self._out.document.body) for ref in reversed(self._source.body.children)]
-        while stack:
-            ref, parent = stack.pop()
-            if (item := self._items.get(ref.cref)) and ref.cref not in self._copies:
-                self._copies[ref.cref] = copy = self._add(item, parent)
-                stack += ((child, copy) for child in reversed(item.children))
-        for name, copy in self._copies.items():
-            if item := self._items.get(name):
-                copy.captions, copy.footnotes = map(self._moved, (item.captions, item.footnotes))
-                for cell in copy.data.table_cells if copy.data else ():
-                    cell.bbox = None
-                    cell.ref = cell.ref and next(iter(self._moved([cell.ref])), None)
+        order = list(walk(self._source))
+        for item, holder in order:
+            self._copies[item.self_ref] = self._add(item, self._copies[holder.self_ref])
+        for item, _ in order:
+            copy = self._copies[item.self_ref]
+            copy.captions, copy.footnotes = map(self._moved, (item.captions, item.footnotes))
+            for cell in copy.data.table_cells if copy.data else ():
+                cell.bbox = None
+                cell.ref = cell.ref and next(iter(self._moved([cell.ref])), None)
 
     def _add(self, item: Item, parent: Item) -> Item:
         out = self._out

@@ -52,6 +52,7 @@ _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operato
 _COMPARE |= {"=": operator.eq, "<>": operator.ne}
 _DATE = re.compile(r"y+|m+|d+|h+|s+|\[(h+|m+|s+)]", re.I)
 _PADDING = {"0": "0", "#": "", "?": ""}  # what a digit's place shows when there is no digit
+_LONGEST = 255  # Excel's own limit on a code
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
@@ -65,9 +66,10 @@ def general(value: float) -> str:
 
 @lru_cache(maxsize=128)
 def formatter(code: str, from_1904: bool = False) -> Formatter:
-    if code.lower() in ("", "general", "@") or len(code) > 255:  # Excel's own limit
+    if code.lower() in ("", "general", "@") or len(code) > _LONGEST:
         return general
-    sections = [tokens for tokens in _split(code, ";")[:3] if "@" not in tokens] or [["General"]]
+    sections = _split(_TOKEN.findall(code), ";")
+    sections = [tokens for tokens in sections[:3] if "@" not in tokens] or [["General"]]
     rules = []
     for index, tokens in enumerate(sections):
         compare, bound = (
@@ -98,17 +100,16 @@ def formatter(code: str, from_1904: bool = False) -> Formatter:
 
 def around_text(code: str) -> list[str]:
     """The words between which a format puts a cell's text, as `"ID-"@` does. Mostly none."""
-    if "@" not in code or len(code) > 255:
+    if "@" not in code or len(code) > _LONGEST:
         return []
-    section = "".join(_split(code, ";")[-1])
+    section = _split(_TOKEN.findall(code), ";")[-1]
     words = [_text(tokens) for tokens in _split(section, "@")]
     return words if words[1:] and "".join(words).strip() else []
 
 
-def _split(code: str, mark: str) -> list[list[str]]:
-    """A code's tokens, in the groups between the marks that are not quoted."""
+def _split(tokens: list[str], mark: str) -> list[list[str]]:
     groups: list[list[str]] = [[]]
-    for token in _TOKEN.findall(code):
+    for token in tokens:
         if token == mark:
             groups.append([])
         else:

@@ -1,16 +1,15 @@
 """Words in a picture that a document holds: named in a warning, or read by OCR on request."""
 
-import zipfile
-import zlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from chunkmill.convert import raster
+from chunkmill.convert import raster, route
 from chunkmill.convert.builder import Builder
 from chunkmill.convert.pdf import lettering
+from chunkmill.document import walk
 from chunkmill.errors import DocumentError
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 _SIDE = 1000  # pixels, at which the type of a page or a screen suits the test for lettering
 _ICON = 100  # pixels
-_UNREADABLE = (*raster.DAMAGE, ValueError, DocumentError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (*raster.DAMAGE, *route.DAMAGE, DocumentError)
 
 
 def examine(load: Callable[[], bytes], place: "Place", cut: Sequence[float] = (0, 0, 0, 0)) -> None:
@@ -71,13 +70,8 @@ def _read(picture: Image.Image, name: str, place: "Place") -> None:
     scanned = Builder("", place.out.options)
     items.write([image.page(picture, 1, scanned)], [], scanned)
     place.out.warnings += (text.replace("Page 1", name) for text in scanned.warnings)
-    document = scanned.document
-    found = {item.self_ref: item for item in document.texts + document.tables + document.groups}
-    stack = document.body.children[::-1]
-    while stack:
-        if item := found.get(stack.pop().cref):
-            stack += item.children[::-1]
-            if item.data:
-                place.table(item.data.table_cells)
-            elif item.text:
-                place.text(f"{item.marker or ''} {item.text}".lstrip())
+    for item, _ in walk(scanned.document):
+        if item.data:
+            place.table(item.data.table_cells)
+        elif item.text:
+            place.text(f"{item.marker or ''} {item.text}".lstrip())

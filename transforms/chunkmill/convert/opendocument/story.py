@@ -85,14 +85,15 @@ class Story:
         richer = any(child.tag in (TABLE + "table", DRAW + "object") for child in shape)
         names = {"title": "title", "descr": "desc"}
         description = alt_text({key: shape.findtext(SVG + tag, "") for key, tag in names.items()})
-        if description or (images and not richer):
+        pictured = images and not richer
+        if description or pictured:
             self.place.picture(description)
-        if images and not richer and shape.find(DRAW + "object-ole") is None:
-            self._examine(images[-1])  # after a vector graphic comes its likeness in pixels
         for image in images[1:]:
             shape.remove(image)
         if shape.find(DRAW + "object-ole") is not None:
             warn_of_object("OLE", self.place.out)
+        elif pictured:
+            self._examine(images[-1])  # after a vector graphic comes its likeness in pixels
         self.add(shape)
 
     def _examine(self, image: Element) -> None:
